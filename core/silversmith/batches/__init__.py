@@ -1,0 +1,1 @@
+"""Run one pure function over many cases, on threads, local processes or a Dask cluster."""

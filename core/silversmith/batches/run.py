@@ -1,0 +1,138 @@
+"""The loop that feeds cases to workers and collects what comes back."""
+
+from collections.abc import Callable, Collection, Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import islice
+from typing import Any
+
+from silversmith.batches.backends import Backend, LocalBackend, pickle_work
+from silversmith.batches.failures import Case, Failure, Result
+from silversmith.batches.journal import Journal
+from silversmith.batches.settings import WORKERS
+from silversmith.errors import InputError
+from silversmith.progress import Progress, silent
+from silversmith.threads import thread_count
+
+_POLL_SECONDS = 0.2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Workers:
+    """Where a batch runs.
+
+    Attributes
+    ----------
+    count
+        How many cases run at once on this machine; 0 means one for each core.
+    isolated
+        Whether cases run in processes, which survive crashes, enforce time limits and do not
+        share Python's lock, but need a second or two to start. Threads start at once.
+    scheduler
+        The address of a dask.distributed scheduler, to be used in place of this machine.
+    """
+
+    count: int = WORKERS.default
+    isolated: bool = True
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        WORKERS.check(self.count)
+
+    def start(self, work: Callable[[Any], object]) -> Backend:
+        """Make the workers ready to run `work`."""
+        if self.scheduler is None:
+            return LocalBackend(work, count=self.count or thread_count(), isolated=self.isolated)
+        if find_spec("distributed") is None:
+            raise InputError(
+                "Running on a scheduler needs Dask. Install it: pip install 'silversmith[dask]'."
+            )
+        from silversmith.batches.cluster import ClusterBackend
+
+        return ClusterBackend(pickle_work(work), address=self.scheduler)
+
+
+def run_batch(
+    work: Callable[[Case], Result],
+    cases: Collection[Case],
+    *,
+    workers: Workers,
+    progress: Progress = silent,
+) -> Generator[tuple[Case, Result | Failure], None, None]:
+    """Yield ``(case, result)`` for every case, in the order in which they finish.
+
+    Only a few cases are in flight at a time, so memory does not grow with their number.
+
+    Parameters
+    ----------
+    work
+        A pure function of one case. It is sent to each worker once, so it may carry large data.
+    cases
+        Small picklable values.
+    workers
+        Where to run.
+    progress
+        Called after each case, and several times a second in between. Raising from it cancels
+        the batch.
+
+    Examples
+    --------
+    >>> dict(run_batch(abs, [-1], workers=Workers(isolated=False)))
+    {-1: 1}
+    """
+    return _stream(work, cases, workers, lambda done: progress(done, len(cases)))
+
+
+def resume_batch(
+    work: Callable[[Case], object],
+    cases: Collection[Case],
+    journal: Journal,
+    *,
+    key: Callable[[Case], str],
+    workers: Workers,
+    retry_failures: bool = False,
+    progress: Progress = silent,
+) -> None:
+    """Run the cases that the journal lacks, and record each as it finishes.
+
+    Afterwards ``journal[key(case)]`` is the result or `Failure` of every case. Results must be
+    JSON values. The other parameters are those of `run_batch`.
+    """
+
+    def settled(case: Case) -> bool:
+        name = key(case)
+        return name in journal and not (retry_failures and isinstance(journal[name], Failure))
+
+    before = sum(map(settled, cases))
+    progress(before, len(cases))
+    if before == len(cases):
+        return
+    left = (case for case in cases if not settled(case))
+    results = _stream(work, left, workers, lambda done: progress(before + done, len(cases)))
+    with closing(results):
+        for case, result in results:
+            journal.add(key(case), result)
+
+
+def _stream(
+    work: Callable[[Case], Result],
+    cases: Iterable[Case],
+    workers: Workers,
+    report: Callable[[int], None],
+) -> Generator[tuple[Case, Result | Failure], None, None]:
+    waiting = iter(cases)
+    running: dict[Future[Any], Case] = {}
+    done = 0
+    with closing(workers.start(work)) as backend:
+        while True:
+            room = max(0, backend.window() - len(running))
+            running.update((backend.submit(case), case) for case in islice(waiting, room))
+            if not running:
+                return
+            finished = wait(running, _POLL_SECONDS, FIRST_COMPLETED).done
+            for future in finished:
+                yield running.pop(future), backend.result(future)
+            done += len(finished)
+            report(done)

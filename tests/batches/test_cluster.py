@@ -1,0 +1,40 @@
+import os
+import time
+
+import psutil
+import pytest
+
+from silversmith.batches.failures import Failure, time_limit
+from silversmith.batches.run import Workers, run_batch
+from support.cluster import local_cluster
+
+
+def test_a_cluster_survives_crashes_hangs_and_a_killed_worker():
+    def work(case):
+        if case == ("abs", 2):
+            os._exit(7)
+        with time_limit(0.2 if case[1] == 5 else 600):
+            time.sleep(600 if case[1] == 5 else 0.01)
+        return case[1] ** 2
+
+    cases = [("abs", number) for number in range(80)]
+    with local_cluster() as cluster, cluster.get_client() as client:
+        victim = next(iter(client.run(os.getpid).values()))
+        results = {}
+        workers = Workers(scheduler=cluster.scheduler_address)
+        for (_, number), result in run_batch(work, cases, workers=workers):
+            results[number] = result
+            if len(results) == 20:
+                psutil.Process(victim).kill()
+        plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
+
+    assert results.pop(2) == Failure("crash", "The worker ended with exit code 7.")
+    assert results.pop(5) == Failure.timeout(0.2)
+    assert results == {number: number**2 for number in range(80) if number not in (2, 5)}
+    assert not [name for names in plugins.values() for name in names if "silversmith" in name]
+
+
+def test_a_missing_dask_is_named(monkeypatch):
+    monkeypatch.setattr("silversmith.batches.run.find_spec", lambda name: None)
+    with pytest.raises(ValueError, match=r"silversmith\[dask\]"):
+        list(run_batch(abs, [1], workers=Workers(scheduler="tcp://127.0.0.1:0")))
