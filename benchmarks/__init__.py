@@ -1,0 +1,1 @@
+"""Speed, memory and validity, measured beside peers. Run ``python -m benchmarks``."""

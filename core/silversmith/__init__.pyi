@@ -1,0 +1,9 @@
+from .alignment import match as match
+from .alignment import resample as resample
+from .errors import AmbiguousInputError as AmbiguousInputError
+from .errors import InputError as InputError
+from .grid import Grid as Grid
+from .image import as_image as as_image
+from .image import as_labels as as_labels
+from .image import as_mask as as_mask
+from .image import with_labelled as with_labelled

@@ -1,0 +1,57 @@
+"""The `silversmith` command."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from silversmith.errors import InputError
+
+COMMANDS = (
+    "serve",
+    "info",
+    "synthesize",
+    "watershed",
+    "compare",
+    "consensus",
+    "evaluate",
+    "user",
+    "backup",
+)
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Loads only the command that is asked for, and prints refusals without a traceback."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"silversmith.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has gone
+        except (InputError, OSError) as error:
+            raise _Refusal(str(error)) from error
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="silversmith")
+def main() -> None:
+    """Judge medical image segmentation when no gold standard exists.
+
+    Start with: silversmith serve --demo
+    """

@@ -1,0 +1,1 @@
+"""The Silversmith web app."""
