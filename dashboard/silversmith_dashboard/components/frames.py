@@ -1,0 +1,38 @@
+"""The wire format of slices and surfaces: JSON with arrays in it, deflated.
+
+A frame is the header's length as four bytes, the JSON header, and the arrays' bytes. Each array
+stands in the header as ``{"$array": type, "length": n, "offset": bytes}``. Its bytes are grouped
+by significance, which turns the slowly varying high bytes into runs. ``feed.js`` reads it.
+"""
+
+import json
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_BROWSER_TYPES = {"uint8", "int8", "uint16", "int16", "uint32", "int32", "float32"}
+
+
+def pack(answer: object) -> bytes:
+    """Encode JSON values and NumPy arrays, to be sent with ``Content-Encoding: deflate``."""
+    body = bytearray()
+
+    def store(array: NDArray[Any]) -> dict[str, object]:
+        name = _browser_type(array.dtype)
+        values = np.ascontiguousarray(array, np.dtype(name).newbyteorder("<")).reshape(-1)
+        reference = {"$array": name, "length": values.size, "offset": len(body)}
+        body.extend(values.view(np.uint8).reshape(-1, values.itemsize).T.tobytes())
+        return reference
+
+    header = json.dumps(answer, default=store, allow_nan=False).encode()
+    # Run lengths alone compress slices as well as a full search does, in a third of the time.
+    deflate = zlib.compressobj(level=1, strategy=zlib.Z_RLE)
+    return deflate.compress(len(header).to_bytes(4, "little") + header + body) + deflate.flush()
+
+
+def _browser_type(dtype: np.dtype[Any]) -> str:
+    if dtype.name in _BROWSER_TYPES:
+        return dtype.name
+    return {"b": "uint8", "u": "uint32"}.get(dtype.kind, "float32")

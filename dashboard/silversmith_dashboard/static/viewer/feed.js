@@ -1,0 +1,68 @@
+// Requests to the server-side object behind a component. The format is described in frames.py.
+
+const ARRAYS = {
+  uint8: Uint8Array,
+  int8: Int8Array,
+  uint16: Uint16Array,
+  int16: Int16Array,
+  uint32: Uint32Array,
+  int32: Int32Array,
+  float32: Float32Array,
+};
+
+export class FeedError extends Error {
+  /** A status of 0 means that the server was not reached. */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export class Feed {
+  constructor(url) {
+    this.url = url;
+  }
+
+  /** Resolves to the server's answer, with its arrays as typed arrays. */
+  async ask(action, request = {}, options = {}) {
+    let response, body;
+    try {
+      response = await fetch(`${this.url}/${action}`, {
+        method: "POST",
+        headers: { "Content-Type": "application/json" },
+        body: JSON.stringify(request),
+        ...options,
+      });
+      body = await response.arrayBuffer();
+    } catch {
+      throw new FeedError("The server cannot be reached.", 0);
+    }
+    if (!response.ok) throw new FeedError(refusal(response, body), response.status);
+    return unpack(body);
+  }
+}
+
+function refusal(response, body) {
+  if (response.headers.get("Content-Type")?.startsWith("application/json")) {
+    return JSON.parse(new TextDecoder().decode(body)).message;
+  }
+  return `The server answered with status ${response.status}.`;
+}
+
+function unpack(body) {
+  const start = 4 + new DataView(body).getUint32(0, true);
+  const header = new TextDecoder().decode(new Uint8Array(body, 4, start - 4));
+  return JSON.parse(header, (_, value) =>
+    value?.$array ? interleave(new Uint8Array(body, start + value.offset), value) : value,
+  );
+}
+
+function interleave(planes, { $array, length }) {
+  const width = ARRAYS[$array].BYTES_PER_ELEMENT;
+  if (width === 1) return new ARRAYS[$array](planes.buffer, planes.byteOffset, length);
+  const bytes = new Uint8Array(length * width);
+  for (let byte = 0, from = 0; byte < width; byte++) {
+    for (let to = byte; to < bytes.length; to += width) bytes[to] = planes[from++];
+  }
+  return new ARRAYS[$array](bytes.buffer);
+}

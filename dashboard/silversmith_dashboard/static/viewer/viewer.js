@@ -1,0 +1,86 @@
+// The slice viewer: binds a scene and its panes to the Panel model.
+
+import { Board } from "./board.js";
+import { displayControls } from "./display-controls.js";
+import { box, menu } from "./dom.js";
+import { Feed } from "./feed.js";
+import { Legend } from "./legend.js";
+import { link } from "./links.js";
+import { OutlineTool, asPairs } from "./outline-tool.js";
+import { Scene } from "./scene.js";
+import { SquareTool } from "./square-tool.js";
+
+const ALL_PLANES = "all";
+const REPORT_AFTER_MS = 80;
+
+export function render({ model }) {
+  const scene = new Scene(new Feed(model.feed));
+  const board = new Board(scene);
+  const legend = new Legend(scene);
+  const planes = box("group");
+  const toolbar = box("toolbar", planes, displayControls(scene, board));
+  const placeholder = box("placeholder");
+  const root = box("slice-viewer", toolbar, board.element, legend.element, placeholder);
+  board.listen(root);
+
+  let layout = null;
+  const arrange = (choice) => {
+    const shown = scene.geometry.planes.filter((p) => [ALL_PLANES, p.normal].includes(choice));
+    if (choice === layout || !shown.length) return;
+    layout = choice;
+    if (planes.firstChild) planes.firstChild.value = choice;
+    board.arrange(shown.map((plane) => ({ plane })));
+    scene.emit("layout");
+  };
+
+  const open = (geometry) => {
+    scene.open(geometry);
+    scene.layers = [];
+    const choices = [
+      ...geometry.planes.map((p) => [p.normal, p.name]),
+      [ALL_PLANES, "Three planes"],
+    ];
+    planes.replaceChildren(
+      ...(geometry.planes.length > 1 ? [menu("Plane", choices, arrange)] : []),
+    );
+    scene.moveTo(model.position);
+    layout = geometry.planes[0].normal;
+    board.arrange([{ plane: geometry.planes[0] }]);
+    scene.emit("opened");
+  };
+
+  const show = () => {
+    const { geometry, layers } = model.content;
+    root.classList.toggle("empty", !geometry);
+    placeholder.textContent = model.placeholder;
+    if (!geometry) return board.arrange([]);
+    if (geometry.key !== scene.geometry?.key) open(geometry);
+    legend.show(layers);
+  };
+
+  const tools = {
+    square: () => new SquareTool(model.square_sides, (square) => model.send_msg(square)),
+    polygon: () =>
+      new OutlineTool({
+        done: ({ frame, points }) =>
+          model.send_msg({ index: frame.index, vertices: asPairs(points) }),
+      }),
+  };
+  const chooseTool = () => board.setTool(tools[model.tool]?.() ?? null);
+
+  let report;
+  scene.on("position", () => {
+    clearTimeout(report);
+    report = setTimeout(() => (model.position = scene.position), REPORT_AFTER_MS);
+  });
+  model.on("position", () => scene.geometry && scene.moveTo(model.position));
+  model.on(["content", "placeholder"], show);
+  model.on(["tool", "square_sides"], chooseTool);
+  model.on("marks", () => board.setMarks(model.marks));
+  model.on("remove", link({ scene, group: () => model.group, layout: () => layout, arrange }));
+
+  show();
+  chooseTool();
+  board.setMarks(model.marks);
+  return root;
+}
