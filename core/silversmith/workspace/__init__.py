@@ -1,0 +1,1 @@
+"""A folder that keeps a lab's scans, results, accounts and jobs across restarts."""
