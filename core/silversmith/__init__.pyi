@@ -1,5 +1,10 @@
 from .alignment import match as match
 from .alignment import resample as resample
+from .consensus.rates import rate as rate
+from .consensus.staple import staple as staple
+from .consensus.staple import staple_labels as staple_labels
+from .consensus.staple import vote as vote
+from .consensus.staple import vote_labels as vote_labels
 from .errors import AmbiguousInputError as AmbiguousInputError
 from .errors import InputError as InputError
 from .grid import Grid as Grid
@@ -7,3 +12,4 @@ from .image import as_image as as_image
 from .image import as_labels as as_labels
 from .image import as_mask as as_mask
 from .image import with_labelled as with_labelled
+from .metrics.compare import compare as compare

@@ -1,0 +1,1 @@
+"""One reference from several raters' masks: STAPLE, voting and leave-one-out."""

@@ -1,0 +1,1 @@
+"""Measures of how well segmentations agree with a reference and with each other."""
