@@ -1,0 +1,73 @@
+"""A report as one HTML file that needs no script, server or network."""
+
+import base64
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+
+import jinja2
+import pandas as pd
+
+from silversmith.reports.charts import Chart
+from silversmith.reports.pictures import Picture
+from silversmith.reports.svg import to_svg
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("silversmith.reports", "."), autoescape=True, trim_blocks=True
+)
+_templates.filters["svg"] = to_svg
+_templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
+
+
+@dataclass
+class Report:
+    """A document that is built block by block. All text is escaped.
+
+    Examples
+    --------
+    >>> report = Report("Five raters").heading("Methods").text("STAPLE, with p < 0.05.")
+    >>> "p &lt; 0.05" in report.html()
+    True
+    """
+
+    title: str
+    blocks: list[tuple[str, object]] = field(default_factory=list)
+
+    def heading(self, text: str) -> Self:
+        return self._add("heading", text)
+
+    def text(self, text: str) -> Self:
+        return self._add("text", text)
+
+    def notice(self, text: str) -> Self:
+        """Add a paragraph that the reader must not miss."""
+        return self._add("notice", text)
+
+    def listing(self, text: str) -> Self:
+        """Add text whose layout matters, such as a plan."""
+        return self._add("listing", text)
+
+    def table(self, table: pd.DataFrame) -> Self:
+        """Add a table without its index."""
+        html = table.to_html(index=False, border=0, na_rep="–", float_format=_number)
+        return self._add("table", html)
+
+    def figures(self, *figures: Chart | Picture) -> Self:
+        """Add charts and pictures side by side."""
+        return self._add("figures", figures)
+
+    def html(self) -> str:
+        template = _templates.get_template("report.html")
+        return template.render(report=self, version=version("silversmith"))
+
+    def write(self, path: Path) -> None:
+        path.write_text(self.html(), encoding="utf-8")
+
+    def _add(self, kind: str, content: object) -> Self:
+        self.blocks.append((kind, content))
+        return self
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
