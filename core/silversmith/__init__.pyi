@@ -5,6 +5,9 @@ from .consensus.staple import staple as staple
 from .consensus.staple import staple_labels as staple_labels
 from .consensus.staple import vote as vote
 from .consensus.staple import vote_labels as vote_labels
+from .contour.mesh import Mesh as Mesh
+from .contour.polygon import Polygon as Polygon
+from .contour.trace import trace as trace
 from .errors import AmbiguousInputError as AmbiguousInputError
 from .errors import InputError as InputError
 from .grid import Grid as Grid
@@ -13,3 +16,9 @@ from .image import as_labels as as_labels
 from .image import as_mask as as_mask
 from .image import with_labelled as with_labelled
 from .metrics.compare import compare as compare
+from .segmentation.diffusion import diffuse as diffuse
+from .segmentation.edges import edge_map as edge_map
+from .segmentation.result import Segmentation as Segmentation
+from .segmentation.tree import WatershedTree as WatershedTree
+from .segmentation.watershed import build_tree as build_tree
+from .segmentation.watershed import watershed as watershed

@@ -1,0 +1,26 @@
+"""What every segmenter returns."""
+
+from dataclasses import dataclass
+
+import xarray as xr
+
+from silversmith.contour.trace import Contour
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """A segmenter's result.
+
+    Attributes
+    ----------
+    mask
+        The voxels of the object, on the image's grid.
+    contour
+        The sub-voxel boundary, from a method that works on one. It is never traced from the mask.
+    converged
+        False if the method gave up before it came to rest.
+    """
+
+    mask: xr.DataArray
+    contour: Contour | None = None
+    converged: bool = True

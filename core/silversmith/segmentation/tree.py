@@ -1,0 +1,216 @@
+"""The hierarchy of watershed regions, as a few plain arrays."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, fields
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numba import njit
+from numpy.typing import NDArray
+
+from silversmith.errors import InputError
+from silversmith.grid import Grid
+from silversmith.image import on_grid
+from silversmith.metrics.extent import Box
+from silversmith.segmentation.points import Point, section, voxel
+
+_NOTICEABLE = 1.1
+"""The least change of size that makes a step to a parent or child worth a key press."""
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The part of a tree that one slice needs in order to be drawn at any depth.
+
+    Since ``parent[i] <= i``, one ascending pass finds every region:
+    ``region[i] = region[parent[i]] if saliency[i] <= depth else i``.
+
+    Attributes
+    ----------
+    index
+        For each pixel, its row in the other three arrays.
+    ids
+        Each row's number in the whole tree, which a region keeps in every slice and as it grows.
+    parent, saliency
+        The row that each row joins, and the depth at which.
+    """
+
+    index: NDArray[np.uint32]
+    ids: NDArray[np.uint32]
+    parent: NDArray[np.uint32]
+    saliency: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class WatershedTree:
+    """Catchment basins, and every merge between them up to one region.
+
+    Basins are numbered from 1 in such an order that each region, at any depth, is a range of
+    numbers which starts with its deepest basin. That basin's number is the region's id.
+
+    Attributes
+    ----------
+    grid
+        Where the basins lie.
+    labels
+        The basin of each voxel.
+    parent, saliency
+        By basin: the region that the basin's own region joins, and the depth at which. The depth
+        is infinite for basin 1, which never ends. Row 0 is unused.
+    bounds
+        By basin: its lowest and its highest index along each dim.
+    sizes
+        By basin: its number of voxels.
+    """
+
+    grid: Grid
+    labels: NDArray[np.uint32]
+    parent: NDArray[np.uint32]
+    saliency: NDArray[np.float32]
+    bounds: NDArray[np.uint16]
+    sizes: NDArray[np.uint32]
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Return what to store. ``WatershedTree(grid, **arrays)`` takes memory maps too."""
+        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+
+    @property
+    def basins(self) -> xr.DataArray:
+        """The finest regions, as labels from 1."""
+        return on_grid(self.labels, self.grid)
+
+    def cut(self, depth: float) -> xr.DataArray:
+        """Return the regions left by all merges of saliency <= `depth`, as labels from 1."""
+        regions = np.cumsum(self.saliency > _checked(depth), dtype=np.uint32) - np.uint32(1)
+        return on_grid(regions[self.labels], self.grid)
+
+    def count(self, depth: float) -> int:
+        """Return the number of regions at a depth."""
+        return int(np.count_nonzero(self.saliency[1:] > _checked(depth)))
+
+    def depth_scale(self, steps: int = 256) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        """Return up to `steps` rising depths, with their counts of regions.
+
+        Each step divides the count by about the same factor, from all basins down to one region,
+        so that a slider over them is useful along its whole length.
+        """
+        merges = self._sorted_depths
+        counts = [len(merges)]
+        for remaining in range(steps - 1, 0, -1):
+            shrunk = round(counts[-1] ** (1 - 1 / remaining))
+            counts.append(max(1, min(max(shrunk, remaining), counts[-1] - 1)))
+        depths = np.unique(merges[len(merges) - np.array(counts)])
+        return depths.astype(float), len(merges) + 1 - np.searchsorted(merges, depths, "right")
+
+    def region(self, point: Point, depth: float) -> range:
+        """Return the basins of the region at a point. The first is the region's id."""
+        return self.region_of(int(self.labels[voxel(point, self.grid)]), depth)
+
+    def region_of(self, basin: int, depth: float) -> range:
+        """Return the basins of the region that holds `basin`."""
+        return range(*_run_around(_read_only(self.saliency), basin, _checked(depth)))
+
+    def voxels(self, region: range) -> tuple[Box, NDArray[np.bool_]]:
+        """Return a region's bounding box, and which voxels in the box belong to it."""
+        low, high = _joint_bounds(_read_only(self.bounds), region.start, region.stop)
+        box = tuple(slice(int(a), int(b) + 1) for a, b in zip(low, high, strict=True))
+        labels = self.labels[box]
+        inside = np.empty(labels.shape, np.bool_)
+        rows = max(1, (1 << 18) // labels[0].size)
+        for start in range(0, len(labels), rows):
+            # Numbers below the range wrap round, so that one comparison tests both its ends.
+            shifted = labels[start : start + rows] - np.uint32(region.start)
+            np.less(shifted, len(region), out=inside[start : start + rows])
+        return box, inside
+
+    def coarser(self, point: Point, depth: float) -> float:
+        """Return the least depth at which the region at a point is noticeably larger."""
+        depths = self._sorted_depths
+        wanted = self._size(point, depth) * _NOTICEABLE
+        step = self._first_step(point, wanted, int(np.searchsorted(depths, _checked(depth))))
+        return float(depths[min(step, len(depths) - 1)])
+
+    def finer(self, point: Point, depth: float) -> float:
+        """Return the greatest depth at which the region at a point is noticeably smaller."""
+        wanted = self._size(point, depth) / _NOTICEABLE
+        return float(self._sorted_depths[max(self._first_step(point, wanted, 0) - 1, 0)])
+
+    def plane(self, at: Point) -> Plane:
+        """Return the slice at the given indices, such as ``{"z": 3}``, with its merges."""
+        kept = [size for dim, size in self.grid.sizes.items() if dim not in at]
+        labels = self.labels[section(at, self.grid)].reshape(kept)
+        rows = np.zeros(len(self.parent), np.uint32)
+        ids = _with_ancestors(labels.flatten(), _read_only(self.parent), rows)
+        return Plane(rows[labels], ids, rows[self.parent[ids]], self.saliency[ids])
+
+    @cached_property
+    def _sorted_depths(self) -> NDArray[np.float32]:
+        """Zero, then the depth of each merge."""
+        return np.sort(np.append(self.saliency[2:], np.float32(0)))
+
+    def _size(self, point: Point, depth: float) -> int:
+        region = self.region(point, depth)
+        return int(self.sizes[region.start : region.stop].sum())
+
+    def _first_step(self, point: Point, size: float, start: int) -> int:
+        """Find the first of the sorted depths at which the region at a point reaches a size."""
+        depths = self._sorted_depths
+        return bisect_left(depths, size, start, key=lambda depth: self._size(point, float(depth)))
+
+
+def _checked(depth: float) -> np.float32:
+    if not isinstance(depth, Real) or not depth >= 0:
+        raise InputError(f"The depth is {depth!r}. Give 0 or more, in the units of the edge map.")
+    return np.float32(min(depth, float(np.finfo(np.float32).max)))
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """View an array as a memory map would be, so that one compiled kernel serves both."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+@njit(cache=True, nogil=True)
+def _run_around(saliency: NDArray[np.float32], basin: int, depth: np.float32) -> tuple[int, int]:
+    """Each basin joins the number before it at its own saliency, so a region is such a run."""
+    start, stop = basin, basin + 1
+    while saliency[start] <= depth:
+        start -= 1
+    while stop < saliency.size and saliency[stop] <= depth:
+        stop += 1
+    return start, stop
+
+
+@njit(cache=True, nogil=True)
+def _joint_bounds(bounds: NDArray[np.uint16], start: int, stop: int) -> NDArray[np.uint16]:
+    joint = bounds[start].copy()
+    for basin in range(start, stop):
+        for axis in range(joint.shape[1]):
+            joint[0, axis] = min(joint[0, axis], bounds[basin, 0, axis])
+            joint[1, axis] = max(joint[1, axis], bounds[basin, 1, axis])
+    return joint
+
+
+@njit(cache=True, nogil=True)
+def _with_ancestors(
+    basins: NDArray[np.uint32], parent: NDArray[np.uint32], rows: NDArray[np.uint32]
+) -> NDArray[np.uint32]:
+    """List the basins and all that they ever join, in order, and write each one's row."""
+    seen = np.zeros(parent.size, np.bool_)
+    count = 0
+    for basin in basins:
+        while not seen[basin]:
+            seen[basin] = True
+            basin = parent[basin]
+            count += 1
+    ids = np.empty(count, np.uint32)
+    count = 0
+    for basin in range(seen.size):
+        if seen[basin]:
+            ids[count], rows[basin] = basin, count
+            count += 1
+    return ids
