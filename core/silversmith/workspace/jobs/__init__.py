@@ -1,0 +1,1 @@
+"""A durable queue of long work, which runs in processes of its own."""
