@@ -135,9 +135,7 @@ def compare(
     (0.8, 2.0, 'ok')
     """
     tolerance = TOLERANCE.check(tolerance)
-    prediction = check_mask(prediction, "The prediction")
-    reference = mark_drawn(check_mask(reference, "The reference"), drawn)
-    (reference, prediction), notes = align([reference, prediction], resample=resample)
+    prediction, reference, notes = pair_up(prediction, reference, drawn=drawn, resample=resample)
     grid = Grid.of(reference)
     part = drawn_by_all([prediction, reference])
     if part is not None:
@@ -148,6 +146,16 @@ def compare(
         t: _summarize([pair], grid, tolerance) for t, pair in pairs.items() if "t" in grid.dims
     }
     return replace(whole, time_points=series, notes=tuple(notes))
+
+
+def pair_up(
+    prediction: xr.DataArray, reference: xr.DataArray, *, drawn: str, resample: bool = False
+) -> tuple[xr.DataArray, xr.DataArray, list[str]]:
+    """Check a user's two masks, bring them onto one grid, and note any resampling."""
+    prediction = check_mask(prediction, "The prediction")
+    reference = mark_drawn(check_mask(reference, "The reference"), drawn)
+    (reference, prediction), notes = align([reference, prediction], resample=resample)
+    return prediction, reference, notes
 
 
 def align(
