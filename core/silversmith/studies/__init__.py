@@ -1,0 +1,1 @@
+"""Reader studies: their design, schedule, trials, times and analysis."""
