@@ -1,0 +1,1 @@
+"""Silver standards: synthetic images whose true segmentation is known."""

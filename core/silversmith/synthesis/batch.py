@@ -1,0 +1,81 @@
+"""A numbered series of silver standards, any one of which can be made alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+
+from silversmith.errors import InputError
+from silversmith.grid import Grid
+from silversmith.synthesis.library import TextureLibrary
+from silversmith.synthesis.options import Options
+from silversmith.synthesis.placement import Placement
+from silversmith.synthesis.settings import SEED
+from silversmith.synthesis.shapes import Shape
+from silversmith.synthesis.silver import SilverStandard, Synthesizer
+
+
+class Batch:
+    """Silver standards that depend only on a seed and their number, so that any worker can draw.
+
+    Parameters
+    ----------
+    library
+        The real tissue to imitate.
+    shapes
+        The shapes, which the images take in turn.
+    options
+        The settings of every draw. They are checked against each shape at once.
+    placement
+        The ranges within which each image's shape is moved at random; without them it stays.
+    seed
+        The seed of the whole batch.
+
+    Examples
+    --------
+    >>> from silversmith.synthesis.shapes import builtin_shape
+    >>> star = builtin_shape("star", Grid.create("yx", (96, 96)))
+    >>> library = TextureLibrary.from_outlines([(star * 100.0, star)], rng=0)
+    >>> batch = Batch(library, [star], placement=Placement(), seed=4)
+    >>> batch.draw(17).image.equals(batch.draw(17).image)
+    True
+    """
+
+    def __init__(
+        self,
+        library: TextureLibrary,
+        shapes: Sequence[Shape | xr.DataArray],
+        *,
+        options: Options | None = None,
+        placement: Placement | None = None,
+        seed: int = SEED.default,
+    ) -> None:
+        if not len(shapes):
+            raise InputError("The batch has no shapes. Give at least one mask or outline.")
+        self.library, self.placement, self.seed = library, placement, SEED.check(seed)
+        self.options = options or Options()
+        self.shapes = tuple(Shape.of(shape) for shape in shapes)
+        for shape in self.shapes:
+            self.options.resolved(library, Grid.of(shape.mask))
+        self._latest: tuple[int, Synthesizer] | None = None
+
+    def draw(self, index: int) -> SilverStandard:
+        """Make the silver standard with this number, counting from 0."""
+        return self.synthesizer(index).draw(rng=self.seed_of(index), **vars(self.options))
+
+    def synthesizer(self, index: int) -> Synthesizer:
+        """The synthesizer of an image's shape, with which to preview it under `seed_of`."""
+        number = index % len(self.shapes)
+        key = index if self.placement else number
+        latest = self._latest
+        if latest is None or latest[0] != key:
+            shape = self.shapes[number]
+            if self.placement:
+                shape = self.placement.apply(
+                    shape, rng=np.random.default_rng([self.seed, index, 1])
+                )
+            latest = self._latest = key, Synthesizer(self.library, shape)
+        return latest[1]
+
+    def seed_of(self, index: int) -> int:
+        return int(np.random.SeedSequence([self.seed, index]).generate_state(1)[0])
