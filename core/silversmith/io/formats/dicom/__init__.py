@@ -1,0 +1,1 @@
+"""DICOM images and segmentations. Only pixels and geometry are read, never identifiers."""

@@ -1,0 +1,182 @@
+"""From stored values to whole-number labels, however the program that drew them saved them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from silversmith.io.request import Request
+from silversmith.io.stored import Stored
+
+_NEARLY_WHOLE = 0.1  # labels that went through a scaled integer type are this close to whole
+_MANY_SHADES = 16
+_MAX_COLOURS = 4096
+
+Labels = NDArray[np.unsignedinteger[Any]]
+
+
+def to_labels(
+    request: Request, stored: Stored, *, foreground: str | None, threshold: float | None
+) -> tuple[Labels, dict[int, str]]:
+    """The labels of a file that has no segments, with 0 for background, and their names if any."""
+    if stored.inverted and foreground is not None:
+        foreground = "light" if foreground == "dark" else "dark"
+    if threshold is not None:
+        values = _brightness(stored) >= threshold
+        stored = replace(stored, values=values, palette=None, alpha=False)
+    coloured = False
+    if stored.has_channels:
+        stored, coloured = _one_channel(request, stored)
+    labels = _whole(request, stored.values)
+    if not stored.picture and foreground is None:
+        return labels, {}
+    levels = levels_of(labels)
+    if stored.picture and stored.palette is None:
+        _check_sharp(request, labels, levels, coloured=coloured)
+    background = _background(request, stored, labels, levels, foreground, coloured=coloured)
+    if background:
+        swapped = np.where(labels == 0, labels.dtype.type(background), labels)
+        swapped[labels == background] = 0
+        labels = swapped
+    elif background is None:  # all of it is object
+        labels = np.ones_like(labels)
+    names = {level: f"#{level:06x}" for level in levels if level} if coloured else {}
+    return labels, names | ({background: "#000000"} if coloured and background else {})
+
+
+def levels_of(labels: Labels) -> list[int]:
+    """The values that occur, in order. Two-valued masks, the usual case, need no sorting."""
+    top, used = int(labels.max()), np.count_nonzero(labels)
+    zero = [0] * bool(used < labels.size)
+    if top <= 1 or np.count_nonzero(labels == top) == used:
+        return zero + [top] * (top > 0)
+    flat = labels.ravel("K")
+    changes = flat[1:][flat[1:] != flat[:-1]]
+    return [int(level) for level in np.union1d(changes, flat[:1])]
+
+
+def _brightness(stored: Stored) -> NDArray[Any]:
+    values = stored.values if stored.palette is None else stored.palette.mean(axis=1)[stored.values]
+    if not stored.has_channels:
+        return values
+    if stored.alpha and values[..., -1].min() < values[..., -1].max():
+        return values[..., -1]
+    return np.asarray(
+        values[..., : values.shape[-1] - stored.alpha].mean(axis=-1, dtype=np.float32)
+    )
+
+
+def _one_channel(request: Request, stored: Stored) -> tuple[Stored, bool]:
+    """Grey as it is, and a colour as the number 0xRRGGBB, which is the same in every file."""
+    channels = list(np.moveaxis(stored.values, -1, 0))
+    opacity = channels.pop() if stored.alpha else None
+    coloured = not all(np.array_equal(channels[0], other) for other in channels[1:])
+    values = channels[0]
+    if coloured:
+        if len(channels) != 3 or values.dtype != np.uint8 or not stored.picture:
+            raise request.question(
+                f"has {len(channels)} channels, and a mask has one.",
+                "channel",
+                {str(index): index for index in range(len(channels))},
+            )
+        values = values.astype(np.uint32) << 16 | channels[1].astype(np.uint32) << 8 | channels[2]
+    if opacity is not None and opacity.min() < opacity.max():
+        # Paint on a clear sheet is the object, whatever its colour. Black paint needs a number.
+        painted = opacity > opacity.max() // 2
+        shades = np.unique(values[painted])
+        black = 0x010101 if coloured else 1
+        if shades.tolist() != [0, 0xFFFFFF if coloured else 255]:
+            values = np.where(painted, np.maximum(values, (values == 0) * black), 0)
+            return replace(stored, values=values, picture=False), coloured
+    return replace(stored, values=values), coloured
+
+
+def _whole(request: Request, values: NDArray[Any]) -> Labels:
+    if values.dtype == bool:
+        return values.view(np.uint8)
+    if values.dtype.kind == "u":
+        return values
+    low, high = values.min(), values.max()
+    if np.isnan(low):  # some programs write NaN outside the mask
+        return _whole(request, np.where(np.isnan(values), 0, values))
+    if low >= -_NEARLY_WHOLE and high < 2**32:
+        dtype = np.min_scalar_type(round(float(high)))
+        if values.dtype.kind == "i":
+            return values.astype(dtype)
+        labels = np.empty(values.shape, dtype)
+        for plane, target in zip(values, labels, strict=True):  # a plane stays in the cache
+            target[...] = rounded = np.rint(plane)
+            if np.abs(rounded - plane).max() > _NEARLY_WHOLE:
+                break
+        else:
+            return labels
+    middle = 0.5 if low >= 0 and high <= 1.001 else float(f"{(float(low) + float(high)) / 2:.3g}")
+    raise request.question(
+        f"has values from {low:.4g} to {high:.4g} that are not whole labels, so it is a "
+        "probability map or an image.",
+        "threshold",
+        {f"the mask is {middle:g} and above": middle},
+    )
+
+
+def _check_sharp(request: Request, labels: Labels, levels: list[int], *, coloured: bool) -> None:
+    """Refuse a picture whose many shades come from smoothing or JPEG, and are not labels."""
+    if len(levels) <= 2:
+        return
+    if coloured:
+        blurred = len(levels) > _MAX_COLOURS or _mostly_specks(labels, levels)
+    else:
+        blurred = labels.dtype == np.uint8 and levels[-1] == 255 and _mostly_specks(labels, levels)
+    if blurred:
+        raise request.question(
+            f"has {len(levels)} shades, as a smoothed outline, a JPEG or a photograph has.",
+            "threshold",
+            {"split at mid-grey": 128},
+        )
+
+
+def _mostly_specks(labels: Labels, levels: list[int]) -> bool:
+    """Whether most shades never fill a 2 x 2 block, as any drawn region does."""
+    corner = labels[..., 1:, 1:]
+    filled = corner == labels[..., :-1, 1:]
+    filled &= (corner == labels[..., 1:, :-1]) & (corner == labels[..., :-1, :-1])
+    return len(levels) > _MANY_SHADES and 2 * len(np.unique(corner[filled])) < len(levels)
+
+
+def _background(
+    request: Request,
+    stored: Stored,
+    labels: Labels,
+    levels: list[int],
+    foreground: str | None,
+    *,
+    coloured: bool,
+) -> int | None:
+    """The value that stands for background; None if the only value is the object."""
+
+    def colour(level: int) -> list[int]:
+        if stored.palette is not None:
+            return [int(part) for part in stored.palette[level]]
+        return list(level.to_bytes(3)) if coloured else [level] * 3
+
+    darkest, *_, lightest = sorted(levels * 2, key=lambda level: sum(colour(level)))
+    if foreground is not None:
+        if len(levels) == 1:
+            return levels[0] if any(colour(levels[0])) == (foreground == "dark") else None
+        return lightest if foreground == "dark" else darkest
+    white = len(levels) <= 2 or min(colour(lightest)) >= 255
+    if white and any(colour(lightest)) and _fills_border(labels, lightest):
+        dark, light = ("light", "dark") if stored.inverted else ("dark", "light")
+        raise request.question(
+            f"is {light} along its border, so the object may be the {dark} part.",
+            "foreground",
+            {f"the object is {dark}": dark, f"the object is {light}": light},
+        )
+    # A palette may hold black at any index, and then index 0 is the object or unused.
+    return darkest if len(levels) <= 2 and not any(colour(darkest)) else 0
+
+
+def _fills_border(labels: Labels, level: int) -> bool:
+    edges = [labels[..., 0, :], labels[..., -1, :], labels[..., 0], labels[..., -1]]
+    return 2 * sum(np.count_nonzero(edge == level) for edge in edges) > sum(e.size for e in edges)

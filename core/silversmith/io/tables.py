@@ -1,0 +1,269 @@
+"""Tables as people save them, and tables that are safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from silversmith.errors import InputError
+from silversmith.io.limits import MAX_TABLE_BYTES
+from silversmith.io.load import PathLike
+from silversmith.io.write import replacing
+
+_SEPARATORS = ",;\t|"
+_TITLE_ROWS = 50
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?:[=@]|[+-](?![\d.]+$)))")
+_MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a")
+_SHEET_ROWS = 2**20
+
+_Row = tuple[int, list[str]]
+
+
+def read_table(
+    path: PathLike,
+    *,
+    required: Collection[str] = (),
+    numbers: Collection[str] = (),
+    aliases: Mapping[str, str] | None = None,
+    name: str | None = None,
+) -> pd.DataFrame:
+    """Read a CSV file with any common separator, or an .xlsx workbook.
+
+    Title rows, empty rows and empty columns are left out. Headers come back in lower case, with
+    ``_`` between words. Cells stay text, so case ``007`` is not 7.
+
+    Parameters
+    ----------
+    path
+        The file.
+    required
+        Columns that must be there. They also tell the header from a title, and the right sheet.
+    numbers
+        Columns to read as floats, if present, with a decimal point or comma. Empty cells are NaN.
+    aliases
+        The column that each other header stands for, such as ``{"reader": "rater"}``.
+    name
+        What messages call the file.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by the line in the file, for messages.
+    """
+    path = Path(path)
+    name = name or path.name
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Check the path.")
+    _check_length(name, path.stat().st_size)
+    data = path.read_bytes()
+    try:
+        readings = _sheets(data, name) if data.startswith(b"PK\x03\x04") else _splits(data, name)
+        line, header, rows = _find_header(readings, required, aliases or {}, name)
+        table = _tabulate(header, rows, name, line)
+    except InputError:
+        raise
+    except (csv.Error, zipfile.BadZipFile, KeyError, SyntaxError, ValueError, OSError) as error:
+        raise InputError(f"{name} is damaged ({error}). Save it again as CSV or .xlsx.") from error
+    for column in numbers:
+        if column in table:
+            table[column] = _numbers(table[column], name)
+    return table
+
+
+def write_table(table: pd.DataFrame, path: PathLike) -> Path:
+    """Write a table without its index, as .xlsx if the name says so and else as CSV."""
+    path = Path(path)
+    with replacing(path) as draft:
+        draft.write_bytes(table_bytes(table, workbook=path.suffix.lower() == ".xlsx"))
+    return path
+
+
+def table_bytes(table: pd.DataFrame, *, workbook: bool = False) -> bytes:
+    r"""A table as UTF-8 CSV, or as an .xlsx workbook, in which no text can become a formula.
+
+    In CSV such text gets a leading apostrophe, which `read_table` takes off again.
+
+    Examples
+    --------
+    >>> table_bytes(pd.DataFrame({"case": ["007", "=1+1"], "value": [-1.5, None]}))
+    b"case,value\n007,-1.5\n'=1+1,\n"
+    """
+    if workbook:
+        return _workbook_bytes(table)
+    safe = table.rename(columns=_defused)
+    for index in range(safe.shape[1]):
+        column = safe.iloc[:, index]
+        if not pd.api.types.is_numeric_dtype(column):
+            changes = {text: new for text in column.unique() if (new := _defused(text)) is not text}
+            if changes:
+                safe.isetitem(index, column.astype(object).replace(changes).to_numpy())
+    return safe.to_csv(index=False, lineterminator="\n").encode()
+
+
+def _defused(cell: Any) -> Any:
+    if not isinstance(cell, str):
+        return cell
+    # A lone carriage return is left unquoted by the CSV writer, and would start a new row.
+    text = re.sub("\r\n?", "\n", cell) if "\r" in cell else cell
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _workbook_bytes(table: pd.DataFrame) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    if len(table) >= _SHEET_ROWS:
+        raise InputError(f"The table has {len(table):,} rows, too many for a sheet. Write CSV.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return None if pd.isna(value) else str(value) if value in (np.inf, -np.inf) else value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
+        text.data_type = "s"
+        return text
+
+    for row in [table.columns, *table.itertuples(index=False)]:
+        sheet.append([cell(value) for value in row])
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def _check_length(name: str, size: int) -> None:
+    if size > MAX_TABLE_BYTES:
+        raise InputError(
+            f"{name} holds {size / 2**20:,.0f} MiB, and the limit for a table is "
+            f"{MAX_TABLE_BYTES // 2**20} MiB. Split it."
+        )
+
+
+def _splits(data: bytes, name: str) -> list[Iterator[_Row]]:
+    """The rows that each separator would give."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if text is None or "\0" in str(text):
+        raise InputError(f"{name} is neither text nor an .xlsx workbook. Save it as UTF-8 CSV.")
+
+    def rows(separator: str) -> Iterator[_Row]:
+        lines = io.StringIO(str(text), newline="")
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        for cells in reader:
+            yield reader.line_num, [_clean(cell) for cell in cells]
+
+    return [rows(separator) for separator in _SEPARATORS]
+
+
+def _clean(cell: str) -> str:
+    text = cell.strip()
+    if text.startswith("'") and _FORMULA.match(text):
+        return text[1:]
+    return text[2:-1] if text.startswith('="') and text.endswith('"') else text  # Excel's ="007"
+
+
+def _sheets(data: bytes, name: str) -> list[Iterator[_Row]]:
+    from openpyxl import load_workbook
+
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        _check_length(name, sum(member.file_size for member in archive.infolist()))
+
+    def rows(sheet: Any) -> Iterator[_Row]:
+        sheet.reset_dimensions()  # programs often state them wrongly
+        for line, cells in enumerate(sheet.iter_rows(), 1):
+            yield line, [_cell_text(cell) for cell in cells]
+
+    book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    return [rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, int) and re.fullmatch("0+", cell.number_format):  # 7, shown as 007
+        return str(value).zfill(len(cell.number_format))
+    return "" if value is None else str(value).strip()
+
+
+def _find_header(
+    readings: Iterable[Iterator[_Row]],
+    required: Collection[str],
+    aliases: Mapping[str, str],
+    name: str,
+) -> tuple[int, list[str], Iterator[_Row]]:
+    """The first of the rows that have most required columns, and then most columns of any kind."""
+    best: tuple[tuple[int, int], int, list[str], list[_Row], Iterator[_Row]] | None = None
+    for rows in readings:
+        top = list(islice((row for row in rows if any(row[1])), _TITLE_ROWS))
+        for index, (line, cells) in enumerate(top):
+            header = [re.sub(r"[\s_-]+", "_", cell.casefold()) for cell in cells]
+            header = [aliases.get(each, each) for each in header]
+            worded = sum(any(map(str.isalpha, cell)) for cell in cells)
+            merit = (len(set(required) & set(header)), worded)
+            if best is None or merit > best[0]:
+                best = merit, line, header, top[index + 1 :], rows
+            if len(required) > 1 and merit[0] == len(required):
+                break
+    if best is None:
+        raise InputError(f"{name} is empty. Give a table with a header row.")
+    _, line, header, top, rest = best
+    if missing := [column for column in required if column not in header]:
+        raise InputError(
+            f"{name} has no column {', '.join(missing)}: line {line} has "
+            f"{', '.join(filter(None, header))[:200]}. Add or rename it."
+        )
+    return line, header, (row for part in (top, rest) for row in part)
+
+
+def _tabulate(header: list[str], rows: Iterator[_Row], name: str, header_line: int) -> pd.DataFrame:
+    named = [index for index, column in enumerate(header) if column]
+    columns = [header[index] for index in named]
+    if twice := [column for column in columns if columns.count(column) > 1]:
+        raise InputError(f"{name} has two columns {twice[0]} on line {header_line}. Rename one.")
+    lines, records = [], []
+    for line, cells in rows:
+        if any(cells[named[-1] + 1 :]):
+            raise InputError(
+                f"{name} has more cells on line {line} than its header has names. Name every "
+                "column, and put quotes around cells that hold the separator."
+            )
+        if any(cells):
+            lines.append(line)
+            records.append([cells[index] if index < len(cells) else "" for index in named])
+    return pd.DataFrame(records, index=pd.Index(lines, name="line"), columns=columns, dtype=str)
+
+
+def _numbers(cells: "pd.Series[str]", name: str) -> "pd.Series[float]":
+    """Floats, with the column's decimal mark told from the cells that leave no doubt."""
+    texts = cells.str.replace(r"(?<=\d)[\s'’](?=\d{3})", "", regex=True).str.replace("−", "-")
+    texts = texts.mask(texts.str.casefold().isin(_MISSING), "nan")
+    # A mark is decimal unless exactly three digits follow it and it could be grouping thousands.
+    could_group = texts.str.fullmatch(r"[+-]?[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+)")
+    marks = set(texts[~could_group].str.extract(r"([.,])[^.,]*$", expand=False).dropna())
+    doubtful = could_group & texts.str.contains(",")
+
+    def refuse(where: "pd.Series[bool]", problem: str) -> InputError:
+        line = where.idxmax()
+        return InputError(f"{name} has {cells[line]!r} for {cells.name} on line {line}, {problem}")
+
+    if len(marks) > 1:
+        raise refuse(texts.str.contains(","), "among numbers with a decimal point. Use one mark.")
+    if not marks and doubtful.any():
+        raise refuse(doubtful, "where the comma may mark decimals or thousands. Use a point.")
+    decimal, group = (",", ".") if marks == {","} else (".", ",")
+    texts = texts.str.replace(rf"\{group}(?=\d{{3}}(?!\d))", "", regex=True).str.replace(
+        decimal, "."
+    )
+    valid = texts.str.fullmatch(r"(?i)[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|nan)")
+    if not valid.all():
+        raise refuse(~valid, "which is not a number. Correct it, or leave the cell empty.")
+    return texts.astype(float)
