@@ -90,14 +90,17 @@ class ArrayStore:
             raise NotFoundError("array")
         return self.folder / key[:2] / key
 
+    def listed(self) -> set[str]:
+        """Return the keys of everything that is stored."""
+        with self._database.read() as db:
+            return {key for (key,) in db.execute("SELECT key FROM arrays")}
+
     def sweep(self, *, process: int | None = None) -> None:
         """Remove the files that no row lists, and those that a dead `process` had staged."""
         for path in self._scratch.glob(f"{process}-*") if process else ():
             path.unlink()
         found = {path.name for path in self.folder.glob(f"??/{'[0-9a-f]' * 64}")}
-        with self._database.read() as db:
-            listed = {key for (key,) in db.execute("SELECT key FROM arrays")}
-        self._remove_unlisted(found - listed)
+        self._remove_unlisted(found - self.listed())
 
     def _open(self, key: str) -> IO[bytes]:
         try:

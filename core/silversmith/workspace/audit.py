@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from silversmith.workspace.database import Transaction
 
+COMMAND_LINE = "(command line)"
+"""The actor of what is done from a shell on the server."""
+
 
 @dataclass(frozen=True)
 class AuditEntry:

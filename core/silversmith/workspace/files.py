@@ -1,7 +1,9 @@
 """Files that are named by their content and survive a power cut."""
 
+import errno
 import hashlib
 import os
+import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
@@ -11,6 +13,9 @@ from silversmith.workspace.errors import naming_full_disk
 
 _BLOCK = 1 << 17
 _ZEROS = bytes(_BLOCK)
+
+# The database needs room even to sign someone in or to delete a scan.
+_RESERVED_BYTES = 16 << 20
 
 
 class Staged:
@@ -33,6 +38,8 @@ class Staged:
                             file.write(block)
                     self.size = file.truncate()
                     os.fsync(descriptor)
+                if shutil.disk_usage(folder).free < _RESERVED_BYTES:
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             except BaseException:
                 self._remove()
                 raise

@@ -6,11 +6,15 @@ from silversmith.errors import InputError
 from silversmith.workspace.settings import LONGEST_NAME
 
 
+def one_line(text: str) -> str:
+    """Return `text` trimmed, without what breaks a header or a log or cannot be stored."""
+    printable = "".join(" " if unicodedata.category(c) in {"Cc", "Cs"} else c for c in text)
+    return unicodedata.normalize("NFC", printable).strip()
+
+
 def clean_name(name: str, what: str) -> str:
     """Return `name` trimmed and on one line, or refuse it; `what` is the thing being named."""
-    # Control characters break headers and logs; lone surrogates cannot be stored.
-    printable = "".join(" " if unicodedata.category(c) in {"Cc", "Cs"} else c for c in name)
-    cleaned = unicodedata.normalize("NFC", printable).strip()
+    cleaned = one_line(name)
     if not cleaned:
         raise InputError(f"The {what} has no name. Give it one.")
     if len(cleaned) > LONGEST_NAME:

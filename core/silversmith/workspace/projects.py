@@ -32,7 +32,7 @@ class Projects:
             WHERE user_id = ? ORDER BY id
         """
         with self._workspace.database.read() as db:
-            self._require_researcher(self._user)
+            self._require_researcher()
             return [ProjectInfo(*row) for row in db.execute(query, (self._user.id,))]
 
     def open(self, project_id: int) -> Project:
@@ -52,7 +52,7 @@ class Projects:
     def create(self, name: str) -> Project:
         """Make a project with the user as its only member."""
         with self._workspace.database.write() as db:
-            self._require_researcher(self._user)
+            self._require_researcher()
             project_id = db.insert("projects", name=clean_name(name, "project"))
             db.insert("members", project_id=project_id, user_id=self._user.id)
         return self.open(project_id)
@@ -96,16 +96,11 @@ class Projects:
         """Take a member's access away, at once."""
         project = self.open(project_id)
         with project.write() as db:
-            if all(user.id == user_id or not user.active for user in members_of(db, project_id)):
-                raise InputError(
-                    "This is the project's last member. Add another first, or delete the project."
-                )
             project.audit("remove member", Users(self._workspace).get(user_id).name)
-            query = "DELETE FROM members WHERE project_id = ? AND user_id = ?"
-            db.execute(query, (project_id, user_id))
+            dismiss(db, project_id, user_id)
 
-    def _require_researcher(self, user: User) -> None:
-        Users(self._workspace).require(user, Role.ADMINISTRATOR, Role.RESEARCHER)
+    def _require_researcher(self) -> None:
+        Users(self._workspace).require(self._user, Role.ADMINISTRATOR, Role.RESEARCHER)
 
 
 def members_of(db: Transaction, project_id: int) -> list[User]:
@@ -122,6 +117,15 @@ def admit(db: Transaction, project_id: int, user: User) -> None:
     if user.role is Role.READER:
         raise InputError(f"{user.name} is a reader, and readers see only their own trials.")
     db.execute("INSERT OR IGNORE INTO members VALUES (?, ?)", (project_id, user.id))
+
+
+def dismiss(db: Transaction, project_id: int, user_id: int) -> None:
+    """End a user's membership of a project, without checking who asks."""
+    if all(user.id == user_id or not user.active for user in members_of(db, project_id)):
+        raise InputError(
+            "This is the project's last member. Add another first, or delete the project."
+        )
+    db.execute("DELETE FROM members WHERE project_id = ? AND user_id = ?", (project_id, user_id))
 
 
 def local_project(workspace: Workspace) -> Project:

@@ -13,12 +13,14 @@ from silversmith.alignment import adopt_grid
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import check_image, check_labels, check_mask
+from silversmith.reports import palette
+from silversmith.reports.pictures import Outline, busiest_slice, picture
 from silversmith.workspace.names import clean_name
 from silversmith.workspace.project import Project
-from silversmith.workspace.thumbnails import thumbnail
 
 Kind = Literal["image", "mask", "labels"]
 
+_THUMBNAIL_SIDE = 160
 _CHECKS = {"image": check_image, "mask": check_mask, "labels": check_labels}
 
 
@@ -100,11 +102,12 @@ class Scans:
         name = clean_name(name, "scan")
         kind = kind or ("mask" if array.dtype == bool else "image")
         array = _CHECKS[kind](array.rename(name))
-        if image_id is not None:
-            array = adopt_grid(array, self.load(image_id))
+        image = None if image_id is None else self.load(image_id)
+        if image is not None:
+            array = adopt_grid(array, image)
         arrays = self._project.arrays
         content = arrays.stage(array)
-        picture = arrays.stage(thumbnail(array, drawn=kind != "image"))
+        thumbnail = arrays.stage(_thumbnail(array, kind, image))
         with self._project.write() as db:
             if image_id is not None:
                 self._row(image_id)  # It may have been deleted while the array was written.
@@ -116,7 +119,7 @@ class Scans:
                 kind=kind,
                 hidden=hidden,
                 array=arrays.keep(db, content),
-                thumbnail=arrays.keep(db, picture),
+                thumbnail=arrays.keep(db, thumbnail),
                 grid=json.dumps(Grid.of(array).to_dict()),
                 channels=array.sizes.get("c", 1),
                 dtype=array.dtype.name,
@@ -180,3 +183,14 @@ class Scans:
         query = "SELECT * FROM scans WHERE id = ? AND project_id = ?"
         with self._project.read() as db:
             return db.one("scan", query, scan_id, self._project.id)
+
+
+def _thumbnail(array: xr.DataArray, kind: Kind, image: xr.DataArray | None) -> bytes:
+    if kind == "image":
+        return picture(array, size=_THUMBNAIL_SIDE).png
+    at = busiest_slice(array)
+    drawn = array.isel(at) > 0
+    if image is None:
+        return picture(drawn, window=(0, 1), size=_THUMBNAIL_SIDE).png
+    outline = Outline(drawn, "", palette.RESULT)
+    return picture(image.isel(at), [outline], size=_THUMBNAIL_SIDE).png

@@ -3,22 +3,14 @@
 import sqlite3
 import unicodedata
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Self
 
 from silversmith.workspace.errors import AccessError
+from silversmith.workspace.names import one_line
+from silversmith.workspace.settings import Role
 from silversmith.workspace.workspace import Workspace
 
-
-class Role(StrEnum):
-    """What a user may do."""
-
-    #: Manages accounts and the server, and works in projects as a researcher does.
-    ADMINISTRATOR = "administrator"
-    #: Works in the projects of which they are a member.
-    RESEARCHER = "researcher"
-    #: Takes part in reader studies, and sees nothing else.
-    READER = "reader"
+__all__ = ["Role", "User", "Users", "fold_name"]
 
 
 @dataclass(frozen=True)
@@ -38,7 +30,7 @@ class User:
 
 def fold_name(name: str) -> str:
     """Return the form in which two spellings of one user name are equal."""
-    return unicodedata.normalize("NFKC", name).casefold().strip()
+    return unicodedata.normalize("NFKC", one_line(name)).casefold()
 
 
 class Users:

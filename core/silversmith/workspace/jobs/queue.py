@@ -10,6 +10,7 @@ from silversmith.workspace.jobs.kinds import JobFunction, kind_of
 from silversmith.workspace.jobs.limits import gigabytes, memory_budget
 from silversmith.workspace.jobs.status import UNFINISHED, JobStatus
 from silversmith.workspace.project import Project
+from silversmith.workspace.workspace import Workspace
 
 
 class Jobs:
@@ -97,10 +98,8 @@ class Jobs:
 
     def cancel(self, job_id: int) -> None:
         """Stop a job unless it has finished. It keeps what it has written, and writes no more."""
-        query = f"UPDATE jobs SET state = 'cancelled', ended = ? WHERE id = ? AND {UNFINISHED}"
-        with self._project.write() as db:
-            db.execute(query, (time.time(), self.get(job_id).id))
-            db.afterwards.append(self._project.workspace.jobs_changed.set)
+        with self._project.write():
+            cancel_job(self._project.workspace, self.get(job_id).id)
 
     def resume(self, job_id: int) -> JobStatus:
         """Queue a cancelled or failed job again, to go on from where it stopped."""
@@ -127,3 +126,11 @@ class Jobs:
         with self._project.read() as db:
             rows = db.execute(query, (self._project.id, *parameters, limit))
             return [JobStatus.from_row(row) for row in rows]
+
+
+def cancel_job(workspace: Workspace, job_id: int) -> None:
+    """Cancel a job unless it has finished, without checking who asks."""
+    query = f"UPDATE jobs SET state = 'cancelled', ended = ? WHERE id = ? AND {UNFINISHED}"
+    with workspace.database.write() as db:
+        db.execute(query, (time.time(), job_id))
+        db.afterwards.append(workspace.jobs_changed.set)
