@@ -1,0 +1,70 @@
+"""Puts a page into the frame that all pages share."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+import panel as pn
+import panel_material_ui as pmui
+from bokeh.document import Document
+from panel.io.state import set_curdoc
+from panel.viewable import Viewable
+
+from silversmith.workspace.projects import ProjectInfo
+from silversmith_dashboard.components.layout import empty_state
+from silversmith_dashboard.logs import explain
+from silversmith_dashboard.pages.registry import PAGES, Page
+from silversmith_dashboard.session import Session, Visit
+from silversmith_dashboard.templating import TEMPLATES
+from silversmith_dashboard.theme import material_theme
+
+
+@dataclass
+class Frame:
+    """A page, its visitor, and what the bar above it offers them."""
+
+    page: Page
+    visit: Visit
+    projects: list[ProjectInfo]
+    has_account: bool
+    loop: asyncio.AbstractEventLoop
+    session: Session = field(init=False)
+
+    def mount(self, document: Document) -> None:
+        """Build the page into a Bokeh document.
+
+        The bar is plain HTML: it shows at once, where each Material widget takes time to mount.
+        """
+        visit = self.visit
+        session = self.session = Session(visit, document, self.loop)
+        document.on_session_destroyed(lambda _: session.close())
+        with set_curdoc(document):
+            pn.config.theme = "dark" if session.dark else "default"
+            pn.config.exception_handler = session.fail
+            root = pmui.Column(
+                session.shell,
+                self._content(),
+                theme_config=material_theme(visit.theme),
+                sizing_mode="stretch_both",
+                margin=0,
+            )
+            root.server_doc(document, title=f"{self.page.title} · Silversmith", location=False)
+        document.template = TEMPLATES.get_template("page.html")
+        document.template_variables.update(
+            site=visit.site,
+            theme=visit.theme,
+            user=visit.user,
+            has_account=self.has_account,
+            current=self.page,
+            pages=[page for page in PAGES if visit.user.role in page.roles and page.listed],
+            projects=self.projects,
+            project_id=visit.project.id,
+        )
+
+    def _content(self) -> Viewable:
+        try:
+            content: Viewable = self.page.load().build(self.session)
+        except Exception as error:
+            return empty_state(
+                "This page could not be opened", explain(error), icon="error_outline"
+            )
+        return content

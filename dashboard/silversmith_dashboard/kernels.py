@@ -1,0 +1,21 @@
+"""Runs the compiled code once on tiny inputs, in the forms in which pages use it."""
+
+import os
+
+import numpy as np
+
+import silversmith as ss
+
+
+def run_kernels() -> None:
+    """Compile the kernels, or load them from numba's cache."""
+    values = np.random.default_rng(0).random((6, 8, 8), dtype=np.float32)
+    for image in (ss.as_image(values[0], "yx"), ss.as_image(values, "zyx")):
+        ss.watershed(ss.edge_map(ss.diffuse(image))).cut(0.1)
+        masks = [image > level for level in (0.3, 0.5, 0.7)]
+        ss.compare(masks[0], ss.staple(masks).mask)
+
+
+if __name__ == "__main__":
+    os.nice(10)
+    run_kernels()

@@ -1,0 +1,1 @@
+"""Accounts, projects, folders, jobs and the audit log, for administrators."""

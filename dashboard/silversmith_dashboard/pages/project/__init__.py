@@ -1,0 +1,1 @@
+"""The name and members of the open project."""

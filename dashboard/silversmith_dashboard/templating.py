@@ -1,0 +1,18 @@
+"""The HTML templates and static files of the package."""
+
+from pathlib import Path
+
+import jinja2
+
+from silversmith_dashboard.theme import THEME_COOKIE, css_variables
+
+STATIC = Path(__file__).parent / "static"
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.globals.update(css_variables=css_variables, theme_cookie=THEME_COOKIE)

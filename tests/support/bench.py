@@ -1,0 +1,22 @@
+"""The `silversmith` command with one more page, on which tests mount components.
+
+``/bench?build=support.example:build`` draws what that function returns for the session.
+"""
+
+import pkgutil
+
+from silversmith.cli.main import main
+from silversmith_dashboard.pages import registry
+
+
+class Bench(registry.Page):
+    module = __name__
+
+
+def build(session):
+    return pkgutil.resolve_name(session.query["build"])(session)
+
+
+if __name__ == "__main__":
+    registry.PAGES += (Bench("bench", "Bench", "build", listed=False),)
+    main()
