@@ -26,13 +26,14 @@ class Kind(StrEnum):
     CLICK = "click"
     WAITING = "waiting"
     READY = "ready"
+    #: The reader asks for the image: at first, or after a pause.
+    START = "start"
     PAUSE = "pause"
-    RESUME = "resume"
     SUBMIT = "submit"
     REOPEN = "reopen"
 
 
-COMMANDS = frozenset({Kind.PAUSE, Kind.RESUME, Kind.SUBMIT, Kind.REOPEN})
+COMMANDS = frozenset({Kind.START, Kind.PAUSE, Kind.SUBMIT, Kind.REOPEN})
 """These change the trial's state. The other kinds are what one page observes."""
 
 
@@ -116,7 +117,7 @@ class _Clock:
                 self._waiting.add(event.page)
             case Kind.READY:
                 self._waiting.discard(event.page)
-            case Kind.PAUSE | Kind.RESUME:
+            case Kind.PAUSE | Kind.START:
                 self._paused = event.kind is Kind.PAUSE
             case Kind.SUBMIT | Kind.REOPEN:
                 self._running = self._paused = False

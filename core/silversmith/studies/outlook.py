@@ -1,0 +1,117 @@
+"""What a design asks of each reader, and whether that many readers can show anything."""
+
+import math
+from dataclasses import dataclass
+
+from silversmith.studies.design import Design
+from silversmith.studies.schedule import block_size
+from silversmith.studies.settings import READERS
+
+ALPHA = 0.05
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Workload:
+    """One reader's share. In parallel groups, `minutes` are those of the slowest method."""
+
+    trials: int
+    sessions: int
+    minutes: float
+    washout_days: float
+
+
+@dataclass(frozen=True)
+class Significance:
+    """What the number of readers allows, when each further method is compared with the first.
+
+    Attributes
+    ----------
+    smallest_p
+        The two-sided p of an exact test across readers if every one of them favours the same
+        method, after Bonferroni's correction.
+    fewest_readers
+        With fewer, `smallest_p` is above `ALPHA`.
+    detectable_effect
+        The difference that a t test finds with `POWER`, in standard deviations between readers:
+        of their differences in a crossover, and of their scores in parallel groups. Cases are
+        taken as fixed, so with few cases the true figure is larger. None if there is no t test.
+    """
+
+    smallest_p: float
+    fewest_readers: int
+    detectable_effect: float | None
+
+    @property
+    def possible(self) -> bool:
+        return self.smallest_p <= ALPHA
+
+
+def workload(design: Design) -> Workload:
+    """Return what one reader has to do."""
+    slowest = sorted((arm.minutes for arm in design.arms), reverse=True)[: design.arms_per_reader]
+    sessions = design.arms_per_reader * (2 if design.repeats else 1)
+    return Workload(
+        trials=design.trials_per_arm * design.arms_per_reader,
+        sessions=sessions,
+        minutes=design.trials_per_arm * sum(slowest),
+        washout_days=max(0, sessions - 1) * design.washout,
+    )
+
+
+def significance(design: Design) -> Significance | None:
+    """Return what the planned readers can show; None if there are no methods to compare."""
+    if len(design.arms) < 2:
+        return None
+    counts = range(1, READERS.maximum + 1)
+    return Significance(
+        smallest_p=_smallest_p(design, design.readers),
+        fewest_readers=next(count for count in counts if _smallest_p(design, count) <= ALPHA),
+        detectable_effect=_detectable_effect(design),
+    )
+
+
+def cautions(design: Design) -> list[str]:
+    """Return what would weaken the study without keeping it from opening."""
+    found = []
+    if design.arms and design.readers % (block := block_size(design)):
+        found.append(f"The methods are fully balanced only with a multiple of {block} readers.")
+    if workload(design).sessions > 1 and not design.washout:
+        found.append("Without a washout, readers may remember a case when they meet it again.")
+    if len(design.scored_cases) == 1:
+        found.append("With one case, the result says nothing about other images.")
+    unreferenced = (len(case.references) < len(design.structures) for case in design.scored_cases)
+    if design.manual is None and any(unreferenced):
+        found.append(
+            "Accuracy needs a method of hand contouring alone, or a reference for every case."
+        )
+    return found
+
+
+def _groups(design: Design, readers: int) -> tuple[int, int]:
+    """The two smallest of the parallel groups."""
+    arms = len(design.arms)
+    return readers // arms, (readers + 1) // arms
+
+
+def _smallest_p(design: Design, readers: int) -> float:
+    first, second = _groups(design, readers)
+    outcomes = 2**readers if design.layout == "crossover" else math.comb(first + second, first)
+    return min(1.0, float(2 * (len(design.arms) - 1) / outcomes))
+
+
+def _detectable_effect(design: Design) -> float | None:
+    from scipy import optimize, stats
+
+    first, second = _groups(design, design.readers)
+    if design.layout == "crossover":
+        freedom, weight = design.readers - 1, float(design.readers)
+    else:
+        freedom, weight = first + second - 2, first * second / max(1, first + second)
+    if freedom < 1 or not weight:
+        return None
+    critical = float(stats.t.isf(ALPHA / 2 / (len(design.arms) - 1), freedom))
+    shift = optimize.brentq(
+        lambda shift: float(stats.nct.sf(critical, freedom, shift)) - POWER, 0, 2 * critical + 2
+    )
+    return shift / math.sqrt(weight)
