@@ -15,6 +15,7 @@ from .image import as_image as as_image
 from .image import as_labels as as_labels
 from .image import as_mask as as_mask
 from .image import with_labelled as with_labelled
+from .io.polygons import read_polygon as read_polygon
 from .io.read import read_image as read_image
 from .io.read import read_labels as read_labels
 from .io.read import read_mask as read_mask
@@ -26,12 +27,14 @@ from .io.write import write_segmentation as write_segmentation
 from .metrics.compare import compare as compare
 from .segmentation.diffusion import diffuse as diffuse
 from .segmentation.edges import edge_map as edge_map
+from .segmentation.editing.editor import Editor as Editor
 from .segmentation.result import Segmentation as Segmentation
 from .segmentation.tree import WatershedTree as WatershedTree
 from .segmentation.watershed import build_tree as build_tree
 from .segmentation.watershed import watershed as watershed
 from .synthesis.batch import Batch as Batch
 from .synthesis.library import TextureLibrary as TextureLibrary
+from .synthesis.options import Options as Options
 from .synthesis.patches import cut_patch as cut_patch
 from .synthesis.patches import whole_patch as whole_patch
 from .synthesis.placement import Placement as Placement
@@ -44,3 +47,5 @@ from .synthesis.silver import synthesize as synthesize
 from .synthesis.storage import load_library as load_library
 from .synthesis.storage import save_library as save_library
 from .synthesis.strips import collect_strips as collect_strips
+from .validity.realism import realism as realism
+from .validity.split import check_validity as check_validity

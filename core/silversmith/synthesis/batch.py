@@ -1,6 +1,8 @@
 """A numbered series of silver standards, any one of which can be made alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 import xarray as xr
@@ -12,7 +14,7 @@ from silversmith.synthesis.options import Options
 from silversmith.synthesis.placement import Placement
 from silversmith.synthesis.settings import SEED
 from silversmith.synthesis.shapes import Shape
-from silversmith.synthesis.silver import SilverStandard, Synthesizer
+from silversmith.synthesis.silver import Preview, SilverStandard, Synthesizer
 
 
 class Batch:
@@ -53,18 +55,30 @@ class Batch:
         if not len(shapes):
             raise InputError("The batch has no shapes. Give at least one mask or outline.")
         self.library, self.placement, self.seed = library, placement, SEED.check(seed)
-        self.options = options or Options()
         self.shapes = tuple(Shape.of(shape) for shape in shapes)
-        for shape in self.shapes:
-            self.options.resolved(library, Grid.of(shape.mask))
+        self.options = self._checked(options or Options())
         self._latest: tuple[int, Synthesizer] | None = None
 
     def draw(self, index: int) -> SilverStandard:
         """Make the silver standard with this number, counting from 0."""
         return self.synthesizer(index).draw(rng=self.seed_of(index), **vars(self.options))
 
+    def preview(self, index: int, position: Mapping[str, int] | None = None) -> Preview:
+        """Make only one slice of that silver standard."""
+        options = vars(self.options)
+        return self.synthesizer(index).preview(position, rng=self.seed_of(index), **options)
+
+    def changed(self, *, options: Options | None = None, seed: int | None = None) -> Self:
+        """Return the batch with other options or another seed, keeping what is already measured."""
+        batch = copy(self)
+        batch.options = self._checked(options or self.options)
+        batch.seed = self.seed if seed is None else SEED.check(seed)
+        if self.placement and batch.seed != self.seed:
+            batch._latest = None
+        return batch
+
     def synthesizer(self, index: int) -> Synthesizer:
-        """The synthesizer of an image's shape, with which to preview it under `seed_of`."""
+        """The synthesizer of an image's shape."""
         number = index % len(self.shapes)
         key = index if self.placement else number
         latest = self._latest
@@ -79,3 +93,8 @@ class Batch:
 
     def seed_of(self, index: int) -> int:
         return int(np.random.SeedSequence([self.seed, index]).generate_state(1)[0])
+
+    def _checked(self, options: Options) -> Options:
+        for shape in self.shapes:
+            options.resolved(self.library, Grid.of(shape.mask))
+        return options

@@ -12,6 +12,7 @@ from scipy import ndimage
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import subject
+from silversmith.metrics.extent import Box
 from silversmith.synthesis.patches import position_on
 from silversmith.synthesis.planes import (
     evenly_chosen,
@@ -65,17 +66,10 @@ def cut_samples(
     """Cut a sample from each drawn time point, or run of drawn slices; at most six in all."""
     planes, inside, drawn = outlined_planes(image, mask)
     grid = Grid.of(image)
-    runs = [
-        (t, run)
-        for t in range(len(drawn))
-        for (run,) in ndimage.find_objects(ndimage.label(drawn[t])[0])
-        if inside[t, run].any() and not inside[t, run].all()
-    ]
     samples = []
-    for t, run in evenly_chosen(runs, _MOST_PER_IMAGE):
+    for t, run in evenly_chosen(drawn_runs(inside, drawn), _MOST_PER_IMAGE):
         shown = inside[t, run]
-        margin = max(_MARGIN, int(np.sqrt(shown.sum(axis=(1, 2)).max()) / 2))
-        box = padded_box(shown, (1 + int(_MARGIN / 2 / slice_step(grid)), margin, margin))
+        box = sample_box(shown, grid)
         pixels = planes[t, run][box]
         neighbour = planes[t - 1 if t else 1, run][box] if len(planes) > 1 else None
         sample = Sample(
@@ -88,6 +82,22 @@ def cut_samples(
         )
         samples.append(sample)
     return samples
+
+
+def drawn_runs(inside: NDArray[np.bool_], drawn: NDArray[np.bool_]) -> list[tuple[int, slice]]:
+    """List each time point's runs of drawn slices that show both tissues."""
+    return [
+        (t, run)
+        for t in range(len(drawn))
+        for (run,) in ndimage.find_objects(ndimage.label(drawn[t])[0])
+        if inside[t, run].any() and not inside[t, run].all()
+    ]
+
+
+def sample_box(shown: NDArray[np.bool_], grid: Grid) -> Box:
+    """The box round a (z, y, x) object that holds enough of its surroundings."""
+    margin = max(_MARGIN, int(np.sqrt(shown.sum(axis=(1, 2)).max()) / 2))
+    return padded_box(shown, (2 + int(_MARGIN / 2 / slice_step(grid)), margin, margin))
 
 
 def correlation(first: NDArray[np.float32], second: NDArray[np.float32]) -> float:

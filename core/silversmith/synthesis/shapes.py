@@ -1,8 +1,12 @@
 """The true shape of a silver standard: a mask, an exact outline, or a built-in form."""
 
+import base64
+import math
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import xarray as xr
@@ -44,6 +48,28 @@ class Shape:
     def from_contour(cls, contour: Polygon | Mesh, like: Grid | xr.DataArray) -> Self:
         """Fill a polygon on a slice's grid, or a mesh on a volume's."""
         return cls(contour.rasterize(like if isinstance(like, Grid) else Grid.of(like)), contour)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The shape as JSON values."""
+        packed = base64.b64encode(zlib.compress(np.packbits(self.mask.values).data, 3))
+        values: dict[str, Any] = {"grid": Grid.of(self.mask).to_dict(), "mask": packed.decode()}
+        if isinstance(self.contour, Polygon):
+            values["polygon"] = {"rings": [ring.tolist() for ring in self.contour.rings]}
+        elif isinstance(self.contour, Mesh):
+            vertices, faces = self.contour.vertices.tolist(), self.contour.faces.tolist()
+            values["mesh"] = {"vertices": vertices, "faces": faces}
+        return values
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        grid = Grid.from_dict(values["grid"])
+        size = math.prod(grid.shape)
+        packed = zlib.decompressobj().decompress(base64.b64decode(values["mask"]), size // 8 + 1)
+        bits = np.unpackbits(np.frombuffer(packed, np.uint8))[:size].view(bool)
+        mask = on_grid(bits.reshape(grid.shape), grid)
+        if "polygon" in values:
+            return cls(mask, Polygon(**values["polygon"], oriented=True))
+        return cls(mask, Mesh(**values["mesh"]) if "mesh" in values else None)
 
 
 def builtin_shape(name: str, like: Grid | xr.DataArray) -> xr.DataArray:

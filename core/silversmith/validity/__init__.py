@@ -1,0 +1,1 @@
+"""Whether silver standards look like real scans, and whether they predict results on them."""
