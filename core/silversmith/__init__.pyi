@@ -25,10 +25,14 @@ from .io.tables import write_table as write_table
 from .io.write import write as write
 from .io.write import write_segmentation as write_segmentation
 from .metrics.compare import compare as compare
+from .segmentation.automatic import watershed_segment as watershed_segment
+from .segmentation.balloon import balloon as balloon
 from .segmentation.diffusion import diffuse as diffuse
 from .segmentation.edges import edge_map as edge_map
 from .segmentation.editing.editor import Editor as Editor
+from .segmentation.level_set import level_set as level_set
 from .segmentation.result import Segmentation as Segmentation
+from .segmentation.threshold import threshold as threshold
 from .segmentation.tree import WatershedTree as WatershedTree
 from .segmentation.watershed import build_tree as build_tree
 from .segmentation.watershed import watershed as watershed

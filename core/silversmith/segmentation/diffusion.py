@@ -65,7 +65,7 @@ def diffuse(
     iterations, time_step = ITERATIONS.check(iterations), TIME_STEP.check(time_step)
     conductance = CONDUCTANCE.check(conductance)
     layout = Layout.of(Grid.of(image))
-    rows = layout.pad(image)
+    rows = layout.pad(image.values)
     low, high = float(rows.min()), float(rows.max())
     # A voxel must not give away more than it differs from its neighbours.
     splits = math.ceil(time_step * 2 * (layout.weights**2).sum())

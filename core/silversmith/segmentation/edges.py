@@ -23,7 +23,7 @@ def edge_map(image: xr.DataArray) -> xr.DataArray:
     image = check_image(image)
     grid = Grid.of(image)
     layout = Layout.of(grid)
-    rows = layout.pad(image)
+    rows = layout.pad(image.values)
     # A power of two keeps squares within float32 and loses nothing, so equal edges stay equal.
     scale = 2.0 ** -np.frexp(float(rows.max()) - float(rows.min()))[1]
     edges = layout.squared_gradients(rows, scale)

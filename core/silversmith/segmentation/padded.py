@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import xarray as xr
 from numba import njit
 from numpy.typing import NDArray
 
@@ -56,10 +55,12 @@ class Layout:
         inner = rows.reshape(-1, *self.shape)[:, *[slice(1, -1)] * len(self.shape)]
         return np.moveaxis(inner, 0, -1)
 
-    def pad(self, image: xr.DataArray) -> Singles:
-        rows = np.empty((image.sizes.get("c", 1), int(np.prod(self.shape))), np.float32)
+    def pad(self, values: NDArray[Any]) -> Singles:
+        """Return an image's values, with any channels last, as padded rows."""
+        channels = values.size // int(np.prod([size - 2 for size in self.shape]))
+        rows = np.empty((channels, int(np.prod(self.shape))), np.float32)
         inner = self.interior(rows)
-        inner[...] = image.values.reshape(inner.shape)
+        inner[...] = values.reshape(inner.shape)
         self.repeat_border(rows)
         return rows
 

@@ -16,14 +16,20 @@ Point = Mapping[str, float]
 Crop = Mapping[str, Sequence[int]]
 """Half-open ranges of indices by dim, such as ``{"z": (10, 40)}``. Other dims are kept whole."""
 
+MOST_POINTS = 100_000
 _FAR = 1e6
+
+
+def point_list(points: Sequence[Point]) -> Sequence[Point]:
+    """Return a user's list of points, or refuse it."""
+    if not isinstance(points, Sequence) or not 0 < len(points) <= MOST_POINTS:
+        raise InputError(f"The points are {points!r:.80}. Give a list of 1 to {MOST_POINTS}.")
+    return points
 
 
 def positions(points: Sequence[Point], grid: Grid) -> NDArray[np.float64]:
     """Return a row of indices for each point, which may lie outside the image."""
-    if not isinstance(points, Sequence) or not points:
-        raise InputError(f"The points are {points!r}. Give a list of one or more.")
-    return np.array([_position(point, grid) for point in points], dtype=float)
+    return np.array([_position(point, grid) for point in point_list(points)], dtype=float)
 
 
 def voxel(point: Point, grid: Grid) -> tuple[int, ...]:

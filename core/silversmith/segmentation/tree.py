@@ -84,8 +84,11 @@ class WatershedTree:
 
     def cut(self, depth: float) -> xr.DataArray:
         """Return the regions left by all merges of saliency <= `depth`, as labels from 1."""
-        regions = np.cumsum(self.saliency > _checked(depth), dtype=np.uint32) - np.uint32(1)
-        return on_grid(regions[self.labels], self.grid)
+        return on_grid(self.regions(depth)[self.labels], self.grid)
+
+    def regions(self, depth: float) -> NDArray[np.uint32]:
+        """Return, by basin, the label that `cut` gives it."""
+        return np.cumsum(self.saliency > _checked(depth), dtype=np.uint32) - np.uint32(1)
 
     def count(self, depth: float) -> int:
         """Return the number of regions at a depth."""

@@ -1,0 +1,1 @@
+"""The interactive editor of Cates et al.: its tools, structures, history and log."""
