@@ -3,13 +3,12 @@
 import numpy as np
 import xarray as xr
 
-from silversmith.image import check_image, on_grid
-from silversmith.segmentation.diffusion import diffuse
-from silversmith.segmentation.edges import edge_map
+from silversmith.image import on_grid
 from silversmith.segmentation.result import Segmentation
 from silversmith.segmentation.settings import CONDUCTANCE, DEPTH, FLOOR, ITERATIONS, TIME_STEP
 from silversmith.segmentation.starts import Start, start_mask
-from silversmith.segmentation.watershed import watershed
+from silversmith.segmentation.tree import WatershedTree
+from silversmith.segmentation.watershed import build_tree
 
 
 def watershed_segment(
@@ -44,12 +43,17 @@ def watershed_segment(
     >>> watershed_segment(image, {"x": 4}, iterations=0).mask.values.nonzero()
     (array([3, 4, 5, 6]),)
     """
-    image = check_image(image)
-    depth, seeds = DEPTH.check(depth), start_mask(start, image)
-    edges = edge_map(
-        diffuse(image, iterations=iterations, conductance=conductance, time_step=time_step)
+    depth = DEPTH.check(depth)
+    tree = build_tree(
+        image, iterations=iterations, conductance=conductance, time_step=time_step, floor=floor
     )
-    tree = watershed(edges, floor=floor)
-    regions = tree.regions(depth * float(edges.values.max()))
-    chosen = np.isin(regions, regions[tree.labels[seeds]])
+    return select(tree, start, depth=depth)
+
+
+def select(
+    tree: WatershedTree, start: Start | None = None, *, depth: float = DEPTH.default
+) -> Segmentation:
+    """As `watershed_segment`, from a tree that is built already, as in a sweep over depths."""
+    regions = tree.regions(DEPTH.check(depth) * max(tree.strongest_edge, 0))
+    chosen = np.isin(regions, regions[tree.labels[start_mask(start, tree.basins)]])
     return Segmentation(on_grid(chosen[tree.labels], tree.grid))

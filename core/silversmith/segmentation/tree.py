@@ -64,6 +64,8 @@ class WatershedTree:
         By basin: its lowest and its highest index along each dim.
     sizes
         By basin: its number of voxels.
+    peak
+        Holds one value, `strongest_edge`.
     """
 
     grid: Grid
@@ -72,10 +74,19 @@ class WatershedTree:
     saliency: NDArray[np.float32]
     bounds: NDArray[np.uint16]
     sizes: NDArray[np.uint32]
+    peak: NDArray[np.float64]
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return what to store. ``WatershedTree(grid, **arrays)`` takes memory maps too."""
         return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+
+    def __repr__(self) -> str:
+        return f"<WatershedTree of {self.grid.sizes} with {len(self.parent) - 1} basins>"
+
+    @property
+    def strongest_edge(self) -> float:
+        """The edge map's largest value, against which a depth can be compared between images."""
+        return float(self.peak.item())
 
     @property
     def basins(self) -> xr.DataArray:

@@ -62,7 +62,8 @@ def watershed(
         )
     grid = _checked_grid(edges)
     progress(0, 3)
-    lowest = floor * float(edges.values.max()) if floor and edges.values.max() > 0 else -np.inf
+    peak = float(edges.values.max())
+    lowest = floor * peak if floor and peak > 0 else -np.inf
     heights = np.maximum(edges.values, lowest, dtype=np.float32, order="C").reshape(grid.full_shape)
     weights = dict(zip(grid.dims, step_weights(grid), strict=True))
     labels, minima = find_basins(heights, np.array([weights.get(dim, 1.0) for dim in GRID_DIMS]))
@@ -81,7 +82,9 @@ def watershed(
     former[numbers] = np.arange(len(numbers))
     bounds = bounds.take(former, axis=0).take([GRID_DIMS.index(dim) for dim in grid.dims], axis=2)
     progress(3, 3)
-    return WatershedTree(grid, labels.reshape(grid.shape), parent, saliency, bounds, sizes[former])
+    return WatershedTree(
+        grid, labels.reshape(grid.shape), parent, saliency, bounds, sizes[former], np.array([peak])
+    )
 
 
 def build_tree(

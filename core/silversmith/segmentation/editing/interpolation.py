@@ -69,4 +69,5 @@ def _signed_distance(shape: Mask, spacing: Sequence[float]) -> NDArray[np.float6
     """Return the distance to the boundary between voxels, positive inside."""
     inward = ndimage.distance_transform_edt(shape, spacing)
     outward = ndimage.distance_transform_edt(~shape, spacing)
-    return np.where(shape, inward - min(spacing) / 2, min(spacing) / 2 - outward)
+    # The nearest centre lies half a step beyond a straight edge, and almost on a slanted one.
+    return np.where(shape, inward - min(spacing) / 4, min(spacing) / 4 - outward)
