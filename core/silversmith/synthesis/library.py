@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from silversmith.errors import InputError
+from silversmith.image import check_image, subject
 from silversmith.synthesis.patches import TISSUES, Patch, Piece, pick_patches
 from silversmith.synthesis.samples import Sample, cut_samples
 from silversmith.synthesis.settings import H_IN, H_OUT, PATCH_COUNT, PATCH_SIZE, STRIP_LENGTH
@@ -59,8 +61,7 @@ class TextureLibrary:
                     )
 
     def __repr__(self) -> str:
-        counts = [f"{len(pieces)} {kind}" for kind, pieces in self._classes().items()]
-        return f"<TextureLibrary: {', '.join(counts)}, {len(self.samples)} outlined samples>"
+        return f"<TextureLibrary: {self.contents}>"
 
     def __reduce__(self) -> tuple[type[Self], tuple[tuple[Item, ...]]]:
         return type(self), (self.items,)
@@ -98,7 +99,7 @@ class TextureLibrary:
         rng: int | np.random.Generator | None = None,
     ) -> Self:
         """As `from_outlines`, but add to a copy of this library, in the sizes that it has."""
-        pairs, generator = list(outlines), np.random.default_rng(rng)
+        pairs, generator = self._named_apart(outlines), np.random.default_rng(rng)
         if not pairs:
             raise InputError("No outlines were given. Give at least one image with its mask.")
         items: list[Item] = [sample for pair in pairs for sample in cut_samples(*pair)]
@@ -132,6 +133,12 @@ class TextureLibrary:
     @cached_property
     def samples(self) -> tuple[Sample, ...]:
         return tuple(item for item in self.items if isinstance(item, Sample))
+
+    @property
+    def contents(self) -> str:
+        """How many of each kind of item there are, in words."""
+        counts = [f"{len(pieces)} {kind}" for kind, pieces in self._classes().items()]
+        return ", ".join([*counts, f"{len(self.samples)} outlined samples"])
 
     @property
     def interior(self) -> tuple[Patch, ...]:
@@ -209,6 +216,19 @@ class TextureLibrary:
             raise InputError(
                 f"The library has no {' or '.join(missing)} patches. Add one of each tissue."
             )
+
+    def _named_apart(self, outlines: Iterable[Outlined]) -> list[Outlined]:
+        """Number images that have no name or the same, so that each item's source is one image."""
+        pairs = [(check_image(image), mask) for image, mask in outlines]
+        names = [subject(image, "") for image, _ in pairs]
+        taken = {item.source for item in self.items} | set(names)
+        for number, (image, mask) in enumerate(pairs):
+            if not names[number] or names.count(names[number]) > 1:
+                numbered = (f"{names[number] or 'Image'} ({n})" for n in count(1))
+                name = next(name for name in numbered if name not in taken)
+                taken.add(name)
+                pairs[number] = image.rename(name), mask
+        return pairs
 
     def _classes(self) -> dict[str, Sequence[Piece]]:
         return {

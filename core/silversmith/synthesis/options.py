@@ -7,9 +7,16 @@ from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.synthesis.library import TextureLibrary
 from silversmith.synthesis.planes import slice_step
-from silversmith.synthesis.settings import MODALITY, MODEL, NEIGHBORHOOD, SIGMA, TEXTURE, ZONE, W
-
-OPTION_SETTINGS = (MODEL, W, SIGMA, NEIGHBORHOOD, MODALITY, TEXTURE, ZONE)
+from silversmith.synthesis.settings import (
+    MODALITY,
+    MODEL,
+    NEIGHBORHOOD,
+    OPTION_SETTINGS,
+    SIGMA,
+    TEXTURE,
+    ZONE,
+    W,
+)
 
 _THICK_SLICE = 2.5
 """Pixels between slices, beyond which a surface that lies along them is not seen to blur."""

@@ -16,11 +16,16 @@ from silversmith.grid import Grid
 from silversmith.image import on_grid
 from silversmith.synthesis.distance import planar_distance
 from silversmith.synthesis.planes import padded_box
-from silversmith.synthesis.settings import DEFORMATION, ROTATION, SCALE_MAX, SCALE_MIN, SHIFT
+from silversmith.synthesis.settings import (
+    DEFORMATION,
+    PLACEMENT_SETTINGS,
+    ROTATION,
+    SCALE_MAX,
+    SCALE_MIN,
+    SHIFT,
+)
 from silversmith.synthesis.shapes import Shape
 from silversmith.threads import map_threads
-
-PLACEMENT_SETTINGS = (SHIFT, ROTATION, SCALE_MIN, SCALE_MAX, DEFORMATION)
 
 _ATTEMPTS = 50
 _WAVES = 4
@@ -64,28 +69,37 @@ class Placement:
     ) -> Shape:
         """Move a shape at random. A move that would push it out of the image is drawn again."""
         shape, generator = Shape.of(shape), np.random.default_rng(rng)
-        grid = Grid.of(shape.mask)
-        mask = shape.mask.values.reshape(grid.full_shape)
-        footprint = mask.any(axis=(0, 1))
-        rim = np.argwhere(footprint & ~ndimage.minimum_filter(footprint, 3, mode="constant"))
-        centre, area = np.argwhere(footprint).mean(axis=0), np.count_nonzero(footprint)
+        footprint = _footprint(shape)
+        rim, slices = _rim(footprint), shape.mask.sizes.get("z", 1)
+        centre, radius = np.argwhere(footprint).mean(axis=0), np.sqrt(footprint.sum() / np.pi)
         moves, lost = [], []
         for _ in range(_ATTEMPTS):
-            moves.append(_Move.draw(self, centre, np.sqrt(area / np.pi), mask.shape[1], generator))
-            moved = moves[-1].forward(rim, mask.shape[1] / 2)
+            moves.append(_Move.draw(self, centre, radius, slices, generator))
+            moved = moves[-1].forward(rim, slices / 2)
             lost.append(np.count_nonzero((moved < 0) | (moved > np.array(footprint.shape) - 1)))
             if not lost[-1]:
                 break
-        move = moves[int(np.argmin(lost))]
-        if shape.contour is None:
-            placed = Shape(on_grid(move.of_mask(mask, rim).reshape(grid.shape), grid))
-        else:
-            placed = Shape.from_contour(move.of_contour(shape.contour, grid), grid)
-        if not placed.mask.values.any():
-            raise InputError(
-                "The shape vanished when it was moved. Use a smaller shift or a larger scale."
-            )
-        return placed
+        return moves[int(np.argmin(lost))].of_shape(shape, rim)
+
+
+def scaled(shape: Shape | xr.DataArray, factor: float) -> Shape:
+    """Scale a shape within its slices, about its centre. What leaves the image is cut off."""
+    if not SCALE_MIN.minimum <= factor <= SCALE_MAX.maximum:
+        raise InputError(
+            f"The scale is {factor}. Use {SCALE_MIN.minimum:g} to {SCALE_MAX.maximum:g}."
+        )
+    shape = Shape.of(shape)
+    footprint, no_waves = _footprint(shape), (np.zeros((0, 3)), np.zeros(0), np.zeros((0, 2)))
+    move = _Move(np.argwhere(footprint).mean(axis=0), factor * np.eye(2), np.zeros(2), *no_waves)
+    return move.of_shape(shape, _rim(footprint))
+
+
+def _footprint(shape: Shape) -> NDArray[np.bool_]:
+    return np.asarray(shape.mask.values.reshape(-1, *shape.mask.shape[-2:]).any(axis=0))
+
+
+def _rim(footprint: NDArray[np.bool_]) -> NDArray[np.intp]:
+    return np.argwhere(footprint & ~ndimage.minimum_filter(footprint, 3, mode="constant"))
 
 
 @dataclass(frozen=True)
@@ -122,7 +136,20 @@ class _Move:
         warped = points + self._warp(points, z)
         return np.asarray((warped - self.centre) @ self.matrix.T + self.centre + self.shift)
 
-    def of_contour(self, contour: Polygon | Mesh, grid: Grid) -> Polygon | Mesh:
+    def of_shape(self, shape: Shape, rim: NDArray[np.intp]) -> Shape:
+        grid = Grid.of(shape.mask)
+        if shape.contour is None:
+            mask = self._of_mask(shape.mask.values.reshape(grid.full_shape), rim)
+            placed = Shape(on_grid(mask.reshape(grid.shape), grid))
+        else:
+            placed = Shape.from_contour(self._of_contour(shape.contour, grid), grid)
+        if not placed.mask.values.any():
+            raise InputError(
+                "The shape vanished when it was moved. Use a smaller shift or a larger scale."
+            )
+        return placed
+
+    def _of_contour(self, contour: Polygon | Mesh, grid: Grid) -> Polygon | Mesh:
         def transform(vertices: Floats) -> Floats:
             indices = to_indices(vertices, grid)
             z = indices[:, 0] if isinstance(contour, Mesh) else 0.0
@@ -133,7 +160,7 @@ class _Move:
             contour = _subdivided(contour, 2 * grid.spacing["x"])
         return contour.moved(transform)
 
-    def of_mask(self, mask: NDArray[np.bool_], rim: NDArray[np.intp]) -> NDArray[np.bool_]:
+    def _of_mask(self, mask: NDArray[np.bool_], rim: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Move each slice's signed distance, which keeps the outline smooth."""
         source = padded_box(mask.any(axis=(0, 1)), (4, 4))
         slack = 2 + 3 * np.abs(self.amplitudes).sum()

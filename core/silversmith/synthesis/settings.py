@@ -61,6 +61,8 @@ ZONE = Flag(
     "In the two-tissue model in 2D, give the border its own texture from the library's strips.",
     default=False,
 )
+OPTION_SETTINGS = (MODEL, W, SIGMA, NEIGHBORHOOD, MODALITY, TEXTURE, ZONE)
+
 SEED = Integer(
     "seed",
     "Seed",
@@ -71,6 +73,14 @@ SEED = Integer(
 )
 COUNT = Integer(
     "count", "Images", "How many silver standards to make.", default=10, minimum=1, maximum=100_000
+)
+FORMAT: Choice[str | None] = Choice(
+    "format",
+    "File format",
+    "By default the commonest that loses nothing: PNG or TIFF for pictures, else NIfTI or NRRD.",
+    default=None,
+    options={None: "Automatic", "nii.gz": "NIfTI", "nrrd": "NRRD", "mha": "MetaImage"}
+    | {"tif": "TIFF", "png": "PNG", "npy": "NumPy"},
 )
 
 PATCH_SIZE: Choice[int | None] = Choice(
@@ -168,3 +178,4 @@ DEFORMATION = Number(
     minimum=0.0,
     maximum=0.25,
 )
+PLACEMENT_SETTINGS = (SHIFT, ROTATION, SCALE_MIN, SCALE_MAX, DEFORMATION)

@@ -1,0 +1,1 @@
+"""Whole cohorts, from files to tables: raters' consensus, and predictions against references."""
