@@ -4,7 +4,9 @@ Slices sent through the page's websocket take three times as long, and cannot be
 they are out of date. So each such component opens a feed, which the route ``feed/<token>`` serves.
 """
 
+import base64
 import secrets
+from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
 from weakref import WeakValueDictionary
@@ -13,6 +15,7 @@ import param
 from panel.custom import JSComponent
 
 from silversmith.errors import InputError
+from silversmith_dashboard.components.frames import pack
 from silversmith_dashboard.session import Session
 from silversmith_dashboard.templating import STATIC
 
@@ -46,16 +49,52 @@ def find_feed(token: str) -> Feed | None:
 
 
 class FedComponent(JSComponent):
-    """A component that fills its container, drawn by a module in ``static/`` from a feed."""
+    """A component that fills its container, drawn by a module in ``static/`` from a feed.
 
-    script = param.String(doc="The URL of the module that exports `render`.")
+    Without a session, as in a notebook, there is no server to ask. The modules then come with the
+    component, and requests and answers travel as its messages.
+    """
+
+    script = param.String(doc="The URL of the module that exports `render`, or its file name.")
+    sources = param.Dict(default={}, doc="Without a server, the text of each module by name.")
     feed = param.String(doc="The URL of the feed.")
 
     _esm = STATIC / "viewer" / "mount.js"
     _stylesheets = [(STATIC / "viewer" / "viewer.css").read_text("utf-8")]  # noqa: RUF012
 
-    def __init__(self, session: Session, script: str, actions: Actions, **params: Any) -> None:
-        self._feed = Feed(session, actions)
+    def __init__(self, session: Session | None, script: str, **params: Any) -> None:
+        self._session = session
+        self._actions: Actions = {}
+        # The feed before the present one stays open for requests that are still on their way.
+        self._feeds: deque[Feed] = deque(maxlen=2)
         fill = "stretch_width" if "height" in params else "stretch_both"
         params = {"sizing_mode": fill, "min_height": 200, "margin": 0} | params
-        super().__init__(script=session.static(script), feed=self._feed.url, **params)
+        if session is None:
+            modules = (STATIC / script).parent.glob("*.js")
+            params["sources"] = {path.name: path.read_text("utf-8") for path in modules}
+        super().__init__(
+            script=session.static(script) if session else (STATIC / script).name, **params
+        )
+
+    def _serve(self, actions: Actions, **changes: Any) -> None:
+        """Answer with these actions from now on, and change other parameters in the same step."""
+        self._actions = actions
+        if self._session is not None:
+            self._feeds.append(Feed(self._session, actions))
+            changes["feed"] = self._feeds[-1].url
+        self.param.update(**changes)
+
+    def _receive(self, data: dict[str, Any]) -> None:
+        """Take a message from the component's JavaScript."""
+
+    def _handle_msg(self, data: dict[str, Any]) -> None:
+        if self._session is not None or "ticket" not in data:
+            self._receive(data)
+            return
+        answer: dict[str, object]
+        try:
+            frame = pack(self._actions[data["action"]](data["request"]))
+            answer = {"frame": base64.b64encode(frame).decode()}
+        except InputError as error:
+            answer = {"message": str(error), "outdated": isinstance(error, OutdatedError)}
+        self._send_msg({"ticket": data["ticket"], **answer})

@@ -95,7 +95,7 @@ class _Shown:
 class SliceViewer(FedComponent):
     """Shows an image of two to four dimensions, with overlays, in any of its planes.
 
-    It fills its container, unless it is given a `height`.
+    It fills its container, unless it is given a `height`. In a notebook, `session` is None.
     """
 
     position = param.Dict(default={}, doc="The voxel that the slices pass through, by dim.")
@@ -107,12 +107,12 @@ class SliceViewer(FedComponent):
     marks = param.List(default=[])
     group = param.String()
 
-    def __init__(self, session: Session, **params: Any) -> None:
+    def __init__(self, session: Session | None, **params: Any) -> None:
         self._shown: _Shown | None = None
         self._on_square: list[Callable[[Region], object]] = []
         self._on_polygon: list[Callable[[DrawnPolygon], object]] = []
-        actions = {"slice": self._slice}
-        super().__init__(session, "viewer/viewer.js", actions, group=secrets.token_hex(4), **params)
+        super().__init__(session, "viewer/viewer.js", group=secrets.token_hex(4), **params)
+        self._serve({"slice": self._slice})
 
     def show(
         self,
@@ -186,7 +186,7 @@ class SliceViewer(FedComponent):
             if name in request["layers"]
         }
 
-    def _handle_msg(self, data: dict[str, Any]) -> None:
+    def _receive(self, data: dict[str, Any]) -> None:
         if self._shown is None:
             return
         index = check_index(self._shown.grid, data["index"])

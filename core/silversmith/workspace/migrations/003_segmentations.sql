@@ -4,7 +4,9 @@ CREATE TABLE segmentations (
     image_id INTEGER NOT NULL REFERENCES scans ON DELETE CASCADE,
     name TEXT NOT NULL,
     hidden INTEGER NOT NULL,
-    tree_settings TEXT NOT NULL DEFAULT '{}',
+    -- The names that it began with. The edits say what became of them.
+    structures TEXT NOT NULL,
+    tree_settings TEXT NOT NULL,
     created REAL NOT NULL
 );
 
@@ -15,8 +17,8 @@ CREATE TABLE edits (
     segmentation_id INTEGER NOT NULL REFERENCES segmentations ON DELETE CASCADE,
     revision INTEGER NOT NULL,
     entry TEXT NOT NULL,
-    user_id INTEGER REFERENCES users ON DELETE SET NULL,
-    time REAL NOT NULL,
+    -- Chosen by the sender, so that an edit which is sent twice is applied once.
+    token TEXT,
     PRIMARY KEY (segmentation_id, revision)
 );
 
@@ -25,6 +27,8 @@ CREATE TABLE trees (
     image_id INTEGER NOT NULL REFERENCES scans ON DELETE CASCADE,
     settings TEXT NOT NULL,
     grid TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    seconds REAL NOT NULL,
     pinned INTEGER NOT NULL,
     used REAL NOT NULL,
     UNIQUE (image_id, settings)

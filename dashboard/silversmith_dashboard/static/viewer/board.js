@@ -49,6 +49,8 @@ export class Board {
       this.#hold(event);
       if (this.#cancel(event) || this.tool?.key?.(event) || this.#press(event)) {
         event.preventDefault();
+        // A notebook would take the arrow keys to move between its cells.
+        event.stopPropagation();
         this.redrawInk();
       }
     });

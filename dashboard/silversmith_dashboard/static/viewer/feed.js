@@ -10,6 +10,13 @@ const ARRAYS = {
   float32: Float32Array,
 };
 
+/** The status of a request about something that has since been replaced. */
+export const OUTDATED = 409;
+const GONE = 410;
+
+/** The statuses after which a request is worth sending again. */
+export const UNREACHED = [0, GONE, 502, 503, 504];
+
 export class FeedError extends Error {
   /** A status of 0 means that the server was not reached. */
   constructor(message, status) {
@@ -24,14 +31,13 @@ export class Feed {
   }
 
   /** Resolves to the server's answer, with its arrays as typed arrays. */
-  async ask(action, request = {}, options = {}) {
+  async ask(action, request = {}) {
     let response, body;
     try {
       response = await fetch(`${this.url}/${action}`, {
         method: "POST",
         headers: { "Content-Type": "application/json" },
         body: JSON.stringify(request),
-        ...options,
       });
       body = await response.arrayBuffer();
     } catch {
@@ -39,6 +45,29 @@ export class Feed {
     }
     if (!response.ok) throw new FeedError(refusal(response, body), response.status);
     return unpack(body);
+  }
+}
+
+/** A feed in a notebook, where requests and answers travel as the component's messages. */
+export class MessageFeed {
+  #waiting = new Map();
+
+  constructor(model) {
+    this.model = model;
+    model.on("msg:custom", (answer) => this.#waiting.get(answer.ticket)?.(answer));
+  }
+
+  async ask(action, request = {}) {
+    const ticket = Math.random().toString(36);
+    const { frame, message, outdated } = await new Promise((answered) => {
+      this.#waiting.set(ticket, answered);
+      this.model.send_msg({ ticket, action, request });
+    });
+    this.#waiting.delete(ticket);
+    if (!frame) throw new FeedError(message, outdated ? OUTDATED : 400);
+    const deflated = await fetch(`data:application/octet-stream;base64,${frame}`);
+    const inflated = deflated.body.pipeThrough(new DecompressionStream("deflate"));
+    return unpack(await new Response(inflated).arrayBuffer());
   }
 }
 

@@ -1,7 +1,7 @@
 // Keeps the slice of one plane up to date.
 // Only one request is ever in flight: a request per input event would queue up on a slow link.
 
-const REPLACED = 409;
+import { OUTDATED } from "./feed.js";
 
 export class SliceStream {
   /** The slice on screen: its index along the other axes, and its tiles by layer name. */
@@ -24,7 +24,7 @@ export class SliceStream {
     try {
       for (let wanted = this.#missing(); wanted; wanted = this.#missing()) await this.#load(wanted);
     } catch (error) {
-      if (error.status !== REPLACED) this.scene.emit("failure", error);
+      if (error.status !== OUTDATED) this.scene.emit("failure", error);
     }
     this.#running = null;
   }

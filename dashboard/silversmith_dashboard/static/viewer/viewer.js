@@ -3,7 +3,7 @@
 import { Board } from "./board.js";
 import { displayControls } from "./display-controls.js";
 import { box, menu } from "./dom.js";
-import { Feed } from "./feed.js";
+import { Feed, MessageFeed } from "./feed.js";
 import { Legend } from "./legend.js";
 import { link } from "./links.js";
 import { OutlineTool, asPairs } from "./outline-tool.js";
@@ -14,7 +14,7 @@ const ALL_PLANES = "all";
 const REPORT_AFTER_MS = 80;
 
 export function render({ model }) {
-  const scene = new Scene(new Feed(model.feed));
+  const scene = new Scene(model.feed ? new Feed(model.feed) : new MessageFeed(model));
   const board = new Board(scene);
   const legend = new Legend(scene);
   const planes = box("group");

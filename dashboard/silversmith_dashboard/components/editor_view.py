@@ -1,0 +1,48 @@
+"""The editor as a Panel component that fills a page."""
+
+from collections.abc import Callable
+from typing import Any
+
+import param
+from panel.custom import Child
+
+from silversmith_dashboard.components.feed import FedComponent
+from silversmith_dashboard.editor.backend import EditorBackend
+from silversmith_dashboard.session import Session
+from silversmith_dashboard.templating import STATIC
+
+
+class EditorView(FedComponent):
+    """Shows one segmentation at a time, beside a column that also holds the page's controls.
+
+    Parameters
+    ----------
+    on_crop : callable
+        Takes the region of interest that the user has drawn, or None for the whole image.
+    """
+
+    above = Child(doc="The controls above the list of structures.")
+    below = Child(doc="The controls below it.")
+    depth = param.Number(None, doc="Where the user has cut the tree, in edge-map units.")
+
+    setup = param.Dict(default={})
+    pulse = param.Integer()
+
+    _stylesheets = [  # noqa: RUF012
+        *FedComponent._stylesheets,
+        (STATIC / "editor" / "editor.css").read_text("utf-8"),
+    ]
+
+    def __init__(self, session: Session, on_crop: Callable[[Any], object], **params: Any) -> None:
+        self._on_crop = on_crop
+        super().__init__(session, "editor/page.js", **params)
+
+    def show(self, backend: EditorBackend) -> None:
+        self._serve(backend.actions, setup=backend.setup, depth=None)
+
+    def refresh(self) -> None:
+        """Have the browser fetch the backend's regions, reference and masks again."""
+        self.pulse += 1
+
+    def _receive(self, data: dict[str, Any]) -> None:
+        self._on_crop(data["crop"])

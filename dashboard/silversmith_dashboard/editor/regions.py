@@ -1,0 +1,53 @@
+"""A watershed tree, as the browser asks for it."""
+
+import json
+import zlib
+from typing import Any
+
+import numpy as np
+
+from silversmith.grid import Grid
+from silversmith.segmentation.editing.tools import PlacedTree
+from silversmith.segmentation.points import Point
+from silversmith.segmentation.tree import WatershedTree
+from silversmith.workspace.trees import TreeSettings
+from silversmith_dashboard.components.slices import Index, tile
+
+_VOXELS_PER_REGION_AT_FIRST = {2: 4000, 3: 10_000}
+
+
+class Regions:
+    """A tree on an image's grid. The browser cuts its slices at any depth by itself."""
+
+    def __init__(self, tree: WatershedTree, grid: Grid, settings: TreeSettings) -> None:
+        self.tree = tree
+        self._grid = grid
+        self._placed = PlacedTree.on(tree, grid)
+        #: Stays the same across restarts, so that a click which is sent again finds its regions.
+        self.version = zlib.crc32(json.dumps(settings).encode())
+        depths, counts = tree.depth_scale()
+        wanted = tree.labels.size / _VOXELS_PER_REGION_AT_FIRST[min(len(grid.dims), 3)]
+        self.summary = {
+            "version": self.version,
+            "depths": depths.tolist(),
+            "counts": counts.tolist(),
+            "start": int(np.abs(np.log(counts / max(wanted, 30))).argmin()),
+        }
+
+    def tile(self, index: Index) -> dict[str, Any]:
+        """Return a slice's basins and their merges, or nothing outside the region of interest."""
+        sides = dict(zip(self._grid.dims, self._placed.box, strict=True))
+        if not all(sides[dim].start <= at < sides[dim].stop for dim, at in index.items()):
+            return {}
+        plane = self.tree.plane({dim: at - sides[dim].start for dim, at in index.items()})
+        top, left = (side.start for dim, side in sides.items() if dim not in index)
+        narrowest = np.min_scalar_type(len(plane.ids))
+        tables = {"ids": plane.ids, "parent": plane.parent.astype(narrowest)}
+        basins = tile(plane.index.astype(narrowest), top=top, left=left)
+        return basins | tables | {"saliency": plane.saliency}
+
+    def step(self, point: Point, depth: float, *, coarser: bool) -> dict[str, float]:
+        """Return the cut at which the region at a point has become its parent, or its child."""
+        step = self.tree.coarser if coarser else self.tree.finer
+        depth = step(self._placed.local(point, self._grid), depth)
+        return {"depth": depth, "count": self.tree.count(depth)}

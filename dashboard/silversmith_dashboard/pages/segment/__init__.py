@@ -1,0 +1,1 @@
+"""Segment a scan in the editor, or run the watershed on a batch."""

@@ -1,0 +1,25 @@
+"""The controls for how regions are found."""
+
+import param
+
+from silversmith.segmentation.settings import PRESET, PRESETS, TREE_SETTINGS
+from silversmith_dashboard.components.controls import control, select
+from silversmith_dashboard.components.layout import Part
+from silversmith_dashboard.pages.segment.state import TREE_NAMES, Settings
+
+_CUSTOM = "custom"
+
+
+def smoothing_controls(settings: Settings) -> list[Part]:
+    """The presets, and a slider for each setting."""
+
+    def apply(preset: str) -> None:
+        settings.param.update(**PRESETS.get(preset, {}))
+
+    def follow(*_: param.parameterized.Event) -> None:
+        presets.value = settings.preset() or _CUSTOM
+
+    options = {**PRESET.options, _CUSTOM: "Custom"}
+    presets = select(PRESET.label, options, on_change=apply, value=settings.preset() or _CUSTOM)
+    settings.param.watch(follow, TREE_NAMES)
+    return [presets, *(control(setting, settings) for setting in TREE_SETTINGS)]

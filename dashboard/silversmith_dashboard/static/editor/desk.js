@@ -1,0 +1,125 @@
+// The editor's state in the browser, which its tools and panels share.
+//
+// Events: "state" (from the server), "choice" (made here), "depth", "saving", "growing", "message".
+
+import { Board } from "../viewer/board.js";
+import { Scene } from "../viewer/scene.js";
+import { EditQueue } from "./edits.js";
+import { latest } from "./latest.js";
+import { layersOf } from "./layers.js";
+
+export class Desk {
+  state = { revision: -1, structures: [], tree: null, reference: null, crop: null };
+  /** The level set that waits to be accepted, if any. */
+  preview = null;
+  /** What the user has chosen for display. */
+  choices = { structure: null, hidden: [], fill: true, masks: true, tint: true, errors: false };
+  /** The depth at which the tree is cut, and the number of regions there. */
+  cut = { depth: null, count: 0 };
+  message = "";
+
+  constructor(feed, setup, shortcut) {
+    Object.assign(this, { feed, setup });
+    this.scene = new Scene(feed);
+    this.scene.open(setup.geometry);
+    this.board = new Board(this.scene, shortcut);
+    this.edits = new EditQueue(feed, setup.memory, {
+      revision: () => this.state.revision,
+      accept: (state) => this.accept(state),
+      changed: () => this.emit("saving"),
+    });
+    this.reload = latest(
+      async () => this.accept(await feed.ask("state")),
+      (error) => this.say(error.message),
+    );
+  }
+
+  on(types, listener) {
+    this.scene.on(types, listener);
+  }
+
+  emit(type, detail) {
+    this.scene.emit(type, detail);
+  }
+
+  allows(tool) {
+    return this.setup.tools.includes(tool);
+  }
+
+  get structure() {
+    const { structures } = this.state;
+    return structures.find(({ name }) => name === this.choices.structure) ?? structures[0];
+  }
+
+  /** The time point that edits and measures apply to, as an index. */
+  get phase() {
+    return "t" in this.scene.position ? { t: this.scene.position.t } : {};
+  }
+
+  accept(state) {
+    // Answers can overtake each other.
+    if (state.revision < this.state.revision) return this.reload();
+    this.state = { ...this.state, ...state };
+    this.emit("state");
+    this.scene.setLayers(layersOf(this));
+  }
+
+  choose(choices) {
+    this.choices = { ...this.choices, ...choices };
+    this.emit("choice");
+    this.scene.setLayers(layersOf(this));
+  }
+
+  setCut(cut) {
+    this.cut = cut;
+    this.emit("depth");
+    this.scene.setLayers(layersOf(this));
+  }
+
+  setPreview(preview) {
+    this.preview = preview;
+    this.scene.setLayers(layersOf(this));
+  }
+
+  say(message) {
+    this.message = message;
+    this.emit("message");
+  }
+
+  /**
+   * Apply an edit to the chosen structure, and resolve to whether it was saved.
+   * Until the slices show it, `sketch(pane)` stands in for it.
+   */
+  async edit(edit, sketch) {
+    const { decorations } = this.board;
+    if (sketch) decorations.add(sketch);
+    this.say("");
+    this.#reveal();
+    try {
+      await this.edits.send({ structure: this.structure?.name, ...edit });
+      await this.scene.refresh();
+      this.emit("edited");
+      return true;
+    } catch (error) {
+      this.refuse(error);
+      return false;
+    } finally {
+      decorations.delete(sketch);
+      this.board.redrawInk();
+    }
+  }
+
+  refuse(error) {
+    this.say(`Not applied. ${error.message}`);
+    this.reload();
+  }
+
+  /** An edit to a hidden structure would seem to do nothing. */
+  #reveal() {
+    const { hidden, masks } = this.choices;
+    const name = this.structure?.name;
+    if (!masks || hidden.includes(name)) {
+      this.choose({ masks: true, hidden: hidden.filter((other) => other !== name) });
+    }
+  }
+}

@@ -1,0 +1,20 @@
+// Keeps the view across a reload of the tab: position, zoom, window, depth and choices.
+
+export function rememberView(desk, signal) {
+  const { scene, setup } = desk;
+  const key = `silversmith editor ${setup.memory}`;
+  const kept = JSON.parse(sessionStorage.getItem(key));
+  if (kept) {
+    Object.assign(desk, { choices: kept.choices, cut: kept.cut });
+    scene.moveTo(kept.position);
+    scene.setCameras(kept.cameras);
+    scene.setWindow(kept.window);
+  }
+  const keep = () => {
+    const { position, cameras, window } = scene;
+    const view = { position, cameras, window, choices: desk.choices, cut: desk.cut };
+    sessionStorage.setItem(key, JSON.stringify(view));
+  };
+  addEventListener("pagehide", keep, { signal });
+  signal.addEventListener("abort", keep);
+}
