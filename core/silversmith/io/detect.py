@@ -4,8 +4,6 @@ import re
 import zlib
 from pathlib import Path
 
-from silversmith.io.request import Request
-
 _HEAD = 1024
 _MARKS = {
     "dicom": rb".{128}DICM|[\x02\x08]\0.\0.*1\.2\.840\.10008\.",  # old files have no preamble
@@ -42,8 +40,8 @@ def detect(path: Path) -> str | None:
     return next((name for name, mark in marks.items() if re.match(mark, head, re.DOTALL)), None)
 
 
-def header_of(request: Request) -> Path | None:
+def header_of(path: Path) -> Path | None:
     """The header beside a file of bare voxels, such as the .hdr of an .img."""
-    stem = _DATA_FILE.sub("", request.path.name)
-    headers = (request.path.with_name(stem + end) for end in (".hdr", ".hdr.gz", ".mhd", ".nhdr"))
-    return next(filter(Path.is_file, headers), None) if stem != request.path.name else None
+    stem = _DATA_FILE.sub("", path.name)
+    headers = (path.with_name(stem + end) for end in (".hdr", ".hdr.gz", ".mhd", ".nhdr"))
+    return next(filter(Path.is_file, headers), None) if stem != path.name else None

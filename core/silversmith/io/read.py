@@ -6,21 +6,13 @@ a file was read, such as that it was resampled, is in the result's ``attrs["note
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
-import numpy as np
 import xarray as xr
-from numpy.typing import NDArray
 
-from silversmith.alignment import GridMismatchError, adopt_grid, resample
-from silversmith.grid import Grid
-from silversmith.image import on_grid, with_labelled
+from silversmith.io.interpret import Drawing, image_of
 from silversmith.io.load import PathLike, load, make_request
-from silversmith.io.request import Request
-from silversmith.io.settings import FOREGROUND, THRESHOLD, ReadOptions
-from silversmith.io.stored import Stored
-from silversmith.io.structures import Structures
+from silversmith.io.settings import ReadOptions
 
 
 def read_image(path: PathLike, **options: Unpack[ReadOptions]) -> xr.DataArray:
@@ -46,17 +38,7 @@ def read_image(path: PathLike, **options: Unpack[ReadOptions]) -> xr.DataArray:
     (34, 128, 128)
     """
     request = make_request(path, options)
-    stored = load(request)
-    values = stored.values
-    if stored.palette is not None:
-        used = stored.palette[: int(values.max()) + 1]
-        grey = (used == used[:, :1]).all()
-        values = (used[:, 0] if grey else used)[
-            values.view(np.uint8) if values.dtype == bool else values
-        ]
-    elif stored.alpha and values[..., -1].min() == values[..., -1].max():
-        values = values[..., 0] if values.shape[-1] == 2 else values[..., :-1]
-    return _array(request, stored, values, like=None)
+    return image_of(request, load(request))
 
 
 def read_mask(
@@ -92,8 +74,7 @@ def read_mask(
     >>> int(read_mask(files("slicerio") / "data/Segmentation.seg.nrrd", label="ribs").sum())
     8487
     """
-    request, stored, structures = _open(path, foreground, threshold, options)
-    return _array(request, stored, structures.mask(label), like)
+    return _open(path, foreground, threshold, options).mask(label, like)
 
 
 def read_labels(
@@ -121,11 +102,7 @@ def read_labels(
     >>> read_labels(files("slicerio") / "data/Segmentation.seg.nrrd").attrs["names"][5]
     'right lung'
     """
-    request, stored, structures = _open(path, foreground, threshold, options)
-    labels = _array(request, stored, structures.labels(label), like)
-    if structures.declared and label is None:
-        labels.attrs["names"] = {n: segment.name for n, segment in structures.declared.items()}
-    return labels
+    return _open(path, foreground, threshold, options).labels(label, like)
 
 
 def read_segments(
@@ -148,9 +125,9 @@ def read_segments(
     >>> len(masks), masks["overlapping sphere"].shape
     (8, (34, 128, 128))
     """
-    request, stored, structures = _open(path, foreground, threshold, options)
-    numbers = {segment.name: number for number, segment in structures.segments.items()}
-    return _Masks(numbers, lambda number: _array(request, stored, structures.mask(number), like))
+    drawing = _open(path, foreground, threshold, options)
+    numbers = {segment.name: number for number, segment in drawing.structures.segments.items()}
+    return _Masks(numbers, lambda number: drawing.mask(number, like))
 
 
 class _Masks(Mapping[str, xr.DataArray]):
@@ -170,36 +147,6 @@ class _Masks(Mapping[str, xr.DataArray]):
 
 def _open(
     path: PathLike, foreground: str | None, threshold: float | None, options: ReadOptions
-) -> tuple[Request, Stored, Structures]:
-    foreground = FOREGROUND.check(foreground)
-    threshold = None if threshold is None else THRESHOLD.check(threshold)
+) -> Drawing:
     request = make_request(path, options)
-    stored = load(request)
-    structures = Structures.of(request, stored, foreground=foreground, threshold=threshold)
-    return request, stored, structures
-
-
-def _array(
-    request: Request, stored: Stored, values: NDArray[Any], like: xr.DataArray | None
-) -> xr.DataArray:
-    grid = stored.grid
-    if like is not None:
-        target = Grid.of(like)
-        if values.size == 1 and not values.any():  # how Slicer saves an empty segmentation
-            values, grid = np.zeros(target.shape, values.dtype), target
-        elif not grid.positioned and grid.full_shape == target.full_shape:
-            # Only its spacing can be held against the image's.
-            grid = replace(grid, origin=target.origin, direction=target.direction)
-    array = on_grid(np.ascontiguousarray(values), grid, name=request.name)
-    if stored.drawn is not None:
-        array = with_labelled(array, stored.drawn)
-    notes = stored.notes
-    if like is not None:
-        try:
-            array = adopt_grid(array, like)
-        except GridMismatchError:
-            if not request.resample:
-                raise
-            array = resample(array, like)
-            notes += ("Resampled onto the image's grid by nearest neighbour.",)
-    return array.assign_attrs(notes=list(notes)) if notes else array
+    return Drawing(request, load(request), foreground=foreground, threshold=threshold)

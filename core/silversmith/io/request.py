@@ -12,6 +12,11 @@ Item = TypeVar("Item")
 _LISTED = 12
 
 
+def problem_of(question: AmbiguousInputError) -> str:
+    """What a `Request.question` found, without the option, for where its choices are buttons."""
+    return str(question).rpartition(f" Set {question.option} (--")[0] or str(question)
+
+
 @dataclass(frozen=True)
 class Request:
     """A file or folder, with the user's `ReadOptions`."""
@@ -37,8 +42,10 @@ class Request:
         ]
         if len(offered) > _LISTED:
             offered[_LISTED:] = [f"or one of {len(offered) - _LISTED} more"]
+        flag = [value is True for value in choices.values()] == [True]
+        remedy = f" {next(iter(choices))}" if flag else f": {'; '.join(offered)}"
         return AmbiguousInputError(
-            f"{self.name} {problem} Set {option} (--{option}) to: {'; '.join(offered)}.",
+            f"{self.name} {problem} Set {option} (--{option}) to{remedy}.",
             option=option,
             choices=choices,
         )
@@ -64,12 +71,14 @@ class Request:
     def companion(self, relative: str) -> Path:
         """The data file that a header names. An uploaded header must not reach other files."""
         named = PureWindowsPath(relative)  # understands both kinds of slash
-        if named.anchor or ".." in named.parts:
+        path = self.path.parent.joinpath(*named.parts)
+        # In a dataset that is kept as links, such as DataLad's, the header is a link too.
+        linked_away = not path.resolve().is_relative_to(self.path.parent.resolve())
+        if named.anchor or ".." in named.parts or (linked_away and not self.path.is_symlink()):
             raise self.refusal(
                 f"keeps its data in {relative}, outside its own folder. Put the data file beside "
                 "the header, and name it there without a path."
             )
-        path = self.path.parent.joinpath(*named.parts)
         if not path.is_file():
             raise self.refusal(f"keeps its data in {relative}, which is missing. Add that file.")
         return path

@@ -44,6 +44,7 @@ class Segment:
     name: str
     layer: int
     value: int
+    color: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Write images, masks and labels, in the format that the file's name says."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -20,6 +21,7 @@ from silversmith.io.load import PathLike
 from silversmith.io.stored import Segment, Stored, pack_layers
 
 SEGMENTATION = ".seg.nrrd"
+_LONGEST_STEM = 200  # bytes
 
 WRITERS = {
     ".nii.gz": "nifti",
@@ -63,7 +65,7 @@ def write(array: xr.DataArray, path: PathLike) -> Path:
     segments = None
     if suffix == SEGMENTATION:
         values = check_labels(array).values
-        names = dict(array.attrs.get("names", {}))
+        names = {int(n): name for n, name in array.attrs.get("names", {}).items()}
         default = path.name[: -len(suffix)] if array.dtype == bool else ""
         unnamed = {n: default or f"Segment {n}" for n in levels_of(values) if n}
         segments = tuple(Segment(name, 0, n) for n, name in sorted((unnamed | names).items()))
@@ -77,8 +79,13 @@ def write(array: xr.DataArray, path: PathLike) -> Path:
     return _write(Stored(values, Grid.of(array), segments=segments, drawn=drawn), path, writer)
 
 
-def write_segmentation(masks: Mapping[str, xr.DataArray], path: PathLike) -> Path:
-    """Write named masks, which may overlap, as a 3D Slicer segmentation (.seg.nrrd)."""
+def write_segmentation(
+    masks: Mapping[str, xr.DataArray], path: PathLike, *, colors: Mapping[str, str] | None = None
+) -> Path:
+    """Write named masks, which may overlap, as a 3D Slicer segmentation (.seg.nrrd).
+
+    `colors` maps names to ``#rrggbb``.
+    """
     path = Path(path)
     if not masks or not path.name.lower().endswith(SEGMENTATION):
         raise InputError(f"{path.name} needs one mask or more, and a name that ends in .seg.nrrd.")
@@ -89,10 +96,23 @@ def write_segmentation(masks: Mapping[str, xr.DataArray], path: PathLike) -> Pat
         for number, (name, mask) in enumerate(zip(masks, aligned, strict=True), 1)
     }
     layers, segments = pack_layers(grid.shape, structures)
+    segments = tuple(replace(each, color=(colors or {}).get(each.name)) for each in segments)
     stored = Stored(layers, grid, segments=segments)
     return _write(
         stored if layers.shape[-1] > 1 else replace(stored, values=layers[..., 0]), path, "nrrd"
     )
+
+
+def file_name(name: str, suffix: str = "") -> str:
+    """A user's name for something as a file name that every system takes.
+
+    Examples
+    --------
+    >>> file_name("../Müller: left/right", ".nii.gz")
+    'Müller_ left_right.nii.gz'
+    """
+    plain = re.sub(r"[^\w .,()+=@#-]+", "_", name).strip(" ._-")
+    return (plain.encode()[:_LONGEST_STEM].decode(errors="ignore") or "unnamed") + suffix
 
 
 @contextmanager

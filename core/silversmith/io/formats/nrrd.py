@@ -30,6 +30,7 @@ from silversmith.io.stored import (
     stated_axes,
     volume_layout,
 )
+from silversmith.reports import palette
 
 _C_TYPES = {"char": "int8", "short": "int16", "int": "int32", "longlong": "int64"}
 _ENCODINGS = {"gz": "gzip", "bz2": "bzip2", "txt": "text", "ascii": "text"}
@@ -37,7 +38,6 @@ _DOMAINS = ("domain", "space", "???", "none")
 _TO_LPS = {"right-anterior": RAS_TO_LPS, "ras": RAS_TO_LPS} | dict.fromkeys(
     ("left-anterior", "las"), np.array([1.0, -1.0, 1.0])
 )
-_COLOURS = ("0.9 0.62 0", "0.34 0.71 0.91", "0 0.62 0.45", "0.8 0.47 0.65", "0 0.45 0.7")
 
 Header = Mapping[str, Any]
 
@@ -228,10 +228,11 @@ def _segment_lines(stored: Stored) -> list[str]:
         "Segmentation_ReferenceImageExtentOffset:=0 0 0",
     ]
     for index, segment in enumerate(stored.segments):
+        color = bytes.fromhex((segment.color or palette.color(index)).removeprefix("#"))
         fields = {
             "ID": f"Segment_{index + 1}",
             "Name": re.sub(r"\r\n?|\n", r"\\n", segment.name.replace("\\", "\\\\")),
-            "Color": _COLOURS[index % len(_COLOURS)],
+            "Color": " ".join(f"{part / 255:.6g}" for part in color),
             "Layer": segment.layer,
             "LabelValue": segment.value,
             "Extent": " ".join(f"0 {size - 1}" for size in stored.grid.full_shape[:0:-1]),

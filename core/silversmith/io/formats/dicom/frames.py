@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydicom import Dataset, dcmread
+from pydicom import Dataset, config, dcmread
 from pydicom.filereader import read_file_meta_info
 from pydicom.tag import Tag
 from pydicom.uid import (
@@ -20,6 +20,9 @@ from pydicom.valuerep import TM
 
 from silversmith.errors import InputError
 from silversmith.io.limits import MAX_BYTES, MAX_FILES, check_size
+
+# Anonymisers write values that break the standard, and each warning would print one.
+config.settings.reading_validation_mode = config.IGNORE
 
 PIXEL_DATA = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 
@@ -79,6 +82,17 @@ class Frame:
 
 def read_frames(path: Path) -> list[Frame]:
     """A file's frames, with its pixels left on disk. A report or a plan has none."""
+    try:
+        return _read_frames(path)
+    except (InputError, PermissionError):
+        raise
+    except Exception as error:  # pydicom raises every kind of error, and quotes values in them
+        raise InputError(
+            f"{path.name} is damaged or cut short. Copy or export it again."
+        ) from error
+
+
+def _read_frames(path: Path) -> list[Frame]:
     _check_deflated(path)
     header = dcmread(path, defer_size=4096, force=True, specific_tags=_TAGS)
     if "TransferSyntaxUID" not in header.file_meta:

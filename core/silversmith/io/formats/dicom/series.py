@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from silversmith.errors import InputError
 from silversmith.io.formats.dicom import segmentation, volume
 from silversmith.io.formats.dicom.frames import Frame, plane_shape, read_frames
 from silversmith.io.formats.dicom.slices import group_slices
@@ -39,15 +38,7 @@ def _uid(frame: Frame) -> str:
 def _read_series(paths: Sequence[Path]) -> list[list[Frame]]:
     series: dict[str, dict[object, Frame]] = defaultdict(dict)
     for path in paths:
-        try:
-            frames = read_frames(path)
-        except (InputError, PermissionError):
-            raise
-        except Exception as error:  # pydicom raises every kind of error on damaged bytes
-            raise InputError(
-                f"{path.name} is damaged or cut short ({error}). Copy or export it again."
-            ) from error
-        for frame in frames:
+        for frame in read_frames(path):
             instance = frame.header.get("SOPInstanceUID") or path
             # A second copy of a file is not a second time point.
             copy = (instance, frame.order, frame.kind, str(frame.position))

@@ -1,0 +1,74 @@
+"""Polygons that were drawn in other tools."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from silversmith.contour.outline import Floats, from_indices
+from silversmith.contour.polygon import Polygon
+from silversmith.errors import InputError
+from silversmith.grid import Grid
+from silversmith.io.limits import MAX_TABLE_BYTES
+from silversmith.io.load import PathLike
+from silversmith.io.tables import read_table
+
+_ALIASES = {"column": "x", "col": "x", "row": "y", "part": "ring", "contour": "ring"}
+
+
+def read_polygon(path: PathLike, *, like: xr.DataArray | Grid | None = None) -> Polygon:
+    """Read an outline on one slice. A ring inside another is a hole.
+
+    Parameters
+    ----------
+    path
+        A table with the columns ``x``, ``y`` and optionally ``ring``, in which the first pixel's
+        centre is (0, 0). Or GeoJSON, in which its corner is (0, 0), as QuPath writes it.
+    like
+        The image that it was drawn on, to whose coordinates the pixels are converted.
+    """
+    path = Path(path)
+    is_json = path.suffix.lower() in (".json", ".geojson")
+    rings = _geojson_rings(path) if is_json else _table_rings(path)
+    if not rings:
+        raise InputError(f"{path.name} holds no polygon. Export the outline again.")
+    try:
+        polygon = Polygon(rings)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+    if like is None:
+        return polygon
+    plane = (like if isinstance(like, Grid) else Grid.of(like)).plane
+    return polygon.moved(lambda vertices: from_indices(vertices, plane))
+
+
+def _table_rings(path: Path) -> list[Floats]:
+    table = read_table(path, required=("x", "y"), numbers=("x", "y"), aliases=_ALIASES)
+    keys = table["ring"] if "ring" in table else np.zeros(len(table))
+    return [ring[["y", "x"]].to_numpy(float) for _, ring in table.groupby(keys, sort=False)]
+
+
+def _geojson_rings(path: Path) -> list[Floats]:
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise InputError(f"{path.name} is over {MAX_TABLE_BYTES >> 20} MB. Export fewer outlines.")
+    try:
+        rings = _rings_in(json.loads(path.read_bytes()))
+        return [np.array(ring, float)[:, 1::-1] - 0.5 for ring in rings]
+    except (IndexError, KeyError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"{path.name} is not GeoJSON. Export the outline again.") from error
+
+
+def _rings_in(node: Any) -> Iterator[Any]:
+    match node:
+        case {"type": "Polygon"}:
+            yield from node["coordinates"]
+        case {"type": "MultiPolygon"}:
+            yield from (ring for part in node["coordinates"] for ring in part)
+        case {"geometry": child}:
+            yield from _rings_in(child)
+        case {"features": children} | {"geometries": children} | [*children]:
+            for child in children:
+                yield from _rings_in(child)

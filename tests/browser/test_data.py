@@ -1,0 +1,129 @@
+"""The Data page, from dropped files to downloads."""
+
+import base64
+import re
+import zipfile
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import silversmith as ss
+from silversmith.workspace.scans import Scans
+from support.dicom import write_series
+from support.panes import Pane
+from support.waiting import eventually
+
+_AFTER_THE_LIST = re.compile(r"/uploads/.+/[1-9]\d*$")
+_DROP = """(body, files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, data] of files) {
+    dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
+  }
+  body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def drop(page, *paths):
+    files = [[path.name, base64.b64encode(path.read_bytes()).decode()] for path in paths]
+    page.locator("body").evaluate(_DROP, files)
+
+
+def listed(page):
+    return page.get_by_role("list", name="Scans")
+
+
+@pytest.fixture
+def noise():
+    return np.random.default_rng(0).integers(0, 250, (4, 32, 32)).astype(np.uint8)
+
+
+def test_dicom_folder_with_its_mask_is_added_shown_exported_and_deleted(
+    tab, project, tmp_path, noise
+):
+    write_series(tmp_path / "case/ct", noise, heights=[0, 2, 4, 6])
+    ct = ss.read_image(tmp_path / "case/ct")
+    labels = ct.copy(data=np.zeros(ct.shape, np.uint8))
+    labels[3, 4:12, 4:12], labels[3, 20:24, 20:24] = 1, 2
+    ss.write(
+        labels.assign_attrs(names={1: "<b>liver</b>", 2: "cyst"}), tmp_path / "case/organs.seg.nrrd"
+    )
+    (tmp_path / "case/report.txt").write_text("No findings.")
+    page, scans = tab.open("data"), Scans(project)
+    expect(page.get_by_text("Add a scan to begin")).to_be_visible()
+
+    page.locator("input[name=folder]").set_input_files(tmp_path / "case")
+    expect(listed(page)).to_contain_text("4 × 32 × 32, 1 mask")
+    expect(page.get_by_text("2 × 0.5 × 0.5 mm")).to_be_visible()
+    expect(page.get_by_text("left out: case/report.txt")).to_be_visible()
+    expect(listed(page).locator("img").first).to_have_js_property("naturalWidth", 160)
+    assert not list(project.workspace.scratch.glob("upload-*"))
+
+    listed(page).get_by_title("organs").click()
+    Pane(page).expect_index(z=3)
+    page.get_by_role("row", name="<b>liver</b>").get_by_role("button", name="To mask").click()
+    expect(page.get_by_role("heading", name="<b>liver</b>")).to_be_visible()
+    expect(page.get_by_text("32 mm³")).to_be_visible()
+    tab.click("Rename")
+    tab.answer("Liver: left/right")
+    expect(listed(page)).to_contain_text("Liver: left/right")
+    expect(tab.reload().get_by_role("heading", name="Liver: left/right")).to_be_visible()
+
+    listed(page).get_by_title("case/ct").click()
+    expect(page.get_by_role("heading", name="case/ct")).to_be_visible()
+    tab.choose("Format", "NRRD (.nrrd)")
+    with zipfile.ZipFile(tab.download("With masks").path()) as archive:
+        archive.extractall(tmp_path / "out")
+    assert np.array_equal(ss.read_image(tmp_path / "out/case_ct.nrrd"), noise)
+    assert ss.read_mask(tmp_path / "out/Liver_ left_right.nrrd", like=ct).sum() == 64
+
+    tab.click("Delete")
+    expect(page.locator("#question")).to_contain_text("its 2 masks")
+    tab.answer()
+    expect(page.get_by_text("Add a scan to begin")).to_be_visible()
+    assert scans.all() == []
+
+
+def test_unclear_files_are_settled_by_a_click_and_bad_ones_are_named(tab, project, tmp_path, noise):
+    ss.write(ss.as_image(noise[0], "yx"), tmp_path / "cells.png")
+    on_white = np.full((32, 32), 255, np.uint8)
+    on_white[8:16, 8:16] = 0
+    raters = [ss.write(ss.as_image(on_white, "yx"), tmp_path / f"{n}.png") for n in ("ann", "bo")]
+    whole = ss.write(ss.as_image(noise, "zyx"), tmp_path / "whole.nii").read_bytes()
+    (tmp_path / "cut.nii").write_bytes(whole[:-100])
+    page, scans = tab.open("data"), Scans(project)
+
+    drop(page, tmp_path / "cells.png", tmp_path / "cut.nii", *raters)
+    expect(page.get_by_text("cut.nii is cut short")).to_be_visible()
+    expect(page.get_by_text("ann.png is light along its border")).to_be_visible()
+    expect(page.get_by_text("Do the same for 1 more")).to_be_visible()
+    page.get_by_role("img", name="The object is dark").click()
+    expect(listed(page)).to_contain_text("2 masks")
+    [image] = scans.all(kind="image")
+    assert [scans.load(mask.id).sum() for mask in scans.all(image_id=image.id)] == [64, 64]
+    Pane(page)
+
+    drop(page, raters[0])  # on its own, an equal shape does not say which scan it belongs to
+    page.get_by_role("img", name="The object is light").click()
+    page.get_by_role("button", name="Choose: On its own").click()
+    expect(page.get_by_text("960 pixels")).to_be_visible()
+    tab.choose("Drawn on", "cells")
+    expect(listed(page)).to_contain_text("3 masks")
+
+
+def test_upload_passes_a_strict_proxy_and_can_be_cancelled(tab, project, tmp_path):
+    values = np.random.default_rng(0).integers(0, 250, (10, 512, 512)).astype(np.uint8)
+    path = ss.write(ss.as_image(values, "zyx"), tmp_path / "large.nii")
+    page, held = tab.open("data"), []
+    page.route(_AFTER_THE_LIST, lambda route: held.append(route), times=1)
+    page.locator("input[name=files]").set_input_files(path)
+    eventually(lambda: page.evaluate("1") and held)
+    expect(page.get_by_role("status").filter(has_text="large.nii: ")).to_be_visible()
+    tab.click("Cancel")
+    eventually(lambda: page.evaluate("1") and not list(project.workspace.scratch.glob("upload-*")))
+
+    page.route(_AFTER_THE_LIST, lambda route: route.fulfill(status=413), times=1)
+    page.locator("input[name=files]").set_input_files(path)
+    expect(listed(page)).to_contain_text("10 × 512 × 512")
+    [scan] = Scans(project).all()
+    assert np.array_equal(Scans(project).load(scan.id), values)
