@@ -13,11 +13,13 @@ import numpy as np
 import xarray as xr
 from numba import njit
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from silversmith.contour.trace import trace_level
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import check_image, on_grid, subject
+from silversmith.metrics.extent import bounding_box
 from silversmith.segmentation.padded import Layout
 from silversmith.segmentation.result import Segmentation
 from silversmith.segmentation.settings import (
@@ -30,12 +32,16 @@ from silversmith.segmentation.settings import (
 from silversmith.segmentation.starts import Start, blur_widths, blurred, start_mask
 
 Singles = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 
 _WELL = 1.2  # how hard the field is pushed to -1 or 1, which sets the boundary's width
 _LEAST_COUPLING = 0.4  # any less across thick slices, and the boundary would stick between them
 _TIME_COUPLING = 0.15
 _OVERSHOOT = 1.4
 _AT_REST = 0.004
+_YIELD = 0.775  # the speed that a unit of pressure gives a boundary of that width
+_SHARPEST = 0.4
+_SETTLING_STEPS = 30
 _WALL = 2
 
 
@@ -94,36 +100,69 @@ def balloon(
     space = [dim for dim in dims if dim != "t"]
     if len(space) < 2:
         raise InputError(f"{subject(image, 'The image')} is a single row. Give a slice or volume.")
-    # To shrink round the objects is to inflate the background.
-    seeds = _border(grid, space[-2:]) if start is None else start_mask(start, image)
     layout = Layout.of(grid)
     edges = _edges(image, layout, scale)
     push = np.maximum(pressure - edges, 0) / np.float32(smoothness)
-    ease = np.exp(edges * np.float32(-attraction / smoothness / 2), out=edges)
+    ease = np.exp(edges * np.float32(-attraction / smoothness / 2))
     couplings = np.maximum(layout.weights**2, _LEAST_COUPLING).astype(np.float32)
     couplings[: len(dims) - len(space)] = _TIME_COUPLING
 
+    if start is None:
+        inside = _border(grid, space[-2:])  # to shrink round objects is to inflate the background
+    else:
+        closing = (len(space) - 1) * smoothness / pressure
+        free = layout.interior(push).reshape(grid.shape) > 0
+        inside = _blown_up(start_mask(start, image), free, grid, closing)
     field = np.full(push.size, _WALL, np.float32)
-    inner = layout.interior(field)[..., 0]
-    inner[...] = np.where(seeds, np.float32(1), np.float32(-1)).reshape(inner.shape)
-    forces = push, ease, layout.strides, couplings
-    # Surface tension would close a small start, so it is first blown up beyond that size.
-    closing = (len(space) - 1) * smoothness / pressure
-    _relax(field, *forces, max(1.0, 5 * smoothness / pressure), math.ceil(2 * closing) + 3)
-    at_rest = _relax(field, *forces, 1.0, most_steps)
+    inner = layout.interior(field).reshape(grid.shape)
+    inner[...] = np.where(inside, np.float32(1), np.float32(-1))
+    at_rest = _relax(field, push, ease, layout.strides, couplings, most_steps)
 
-    level = (-inner if start is None else inner).reshape(grid.shape)
+    # Blur moves the crest of a curved edge inwards, and tension pulls the same way. Both are in
+    # proportion to the curvature, so a last, fixed pressure of that form cancels them.
+    push = layout.pad(_curvature(inner, grid, scale))[0]
+    push *= edges * np.float32((1 + attraction / smoothness / 2) / _YIELD)
+    _relax(field, push, ease, layout.strides, couplings, _SETTLING_STEPS)
+
+    level = -inner if start is None else inner
     mask = level > 0
     converged = at_rest and bool(mask.any() and not mask.all())
     return Segmentation(on_grid(mask, grid), trace_level(level, grid), converged)
 
 
-def _border(grid: Grid, dims: list[str]) -> NDArray[np.bool_]:
+def _border(grid: Grid, dims: list[str]) -> Mask:
     """Return the rim of each slice. The first and last slices often cut through the object."""
     border = np.zeros(grid.shape, bool)
     for dim in dims:
-        np.moveaxis(border, grid.dims.index(dim), 0)[[0, -1]] = True
+        np.moveaxis(border, grid.dims.index(dim), 0)[[0, 1, -2, -1]] = True
     return border
+
+
+def _blown_up(start: Mask, free: Mask, grid: Grid, closing: float) -> Mask:
+    """Grow a start through free voxels, well past the radius below which tension would close it."""
+    axes = [axis for axis, dim in enumerate(grid.dims) if dim != "t"]
+    box, steps = bounding_box(start) or (), math.ceil(2.5 * closing) + 2
+    box = tuple(slice(max(side.start - steps - 1, 0), side.stop + steps + 1) for side in box)
+    inside = np.zeros_like(start)
+    kernel = ndimage.binary_dilation(start[box], axes=axes)
+    inside[box] = ndimage.binary_dilation(kernel, iterations=steps, mask=free[box], axes=axes)
+    return inside
+
+
+def _curvature(field: Singles, grid: Grid, scale: float) -> Singles:
+    """Return the curvature of the smoothed boundary, positive where it bulges."""
+    curvature = np.zeros_like(field)
+    box = bounding_box(np.abs(field) < 1)
+    if box is not None:
+        box = tuple(slice(max(side.start - 3, 0), side.stop + 3) for side in box)
+        weights = blur_widths(grid, 1).astype(np.float32) * (np.array(grid.shape) > 1)
+        widths = np.maximum(weights * 1.25 * scale, 0.5) * (weights > 0)
+        smooth = ndimage.gaussian_filter(field[box], widths, truncate=2.5)
+        slopes = {a: np.gradient(smooth, axis=a) * w for a, w in enumerate(weights) if w}
+        length = np.sqrt(sum((slope**2 for slope in slopes.values()), np.float32(1e-12)))
+        for axis, slope in slopes.items():
+            curvature[box] -= np.gradient(slope / length, axis=axis) * weights[axis]
+    return curvature.clip(-_SHARPEST, _SHARPEST, out=curvature)
 
 
 def _edges(image: xr.DataArray, layout: Layout, scale: float) -> Singles:
@@ -145,7 +184,6 @@ def _relax(
     ease: Singles,
     strides: NDArray[np.int64],
     couplings: Singles,
-    boost: float,
     steps: int,
 ) -> bool:
     """Sweep over the voxels that a change has woken, and return whether all came to rest."""
@@ -176,7 +214,7 @@ def _relax(
                     pull += weight * (here if field[there] == _WALL else field[there])
                     total += weight
             mean = pull / total
-            force = _WELL * here + boost * push[at] * (1 - mean * mean)
+            force = _WELL * here + push[at] * (1 - mean * mean)
             best = mean + force * own_ease / total
             value = np.float32(min(max(here + _OVERSHOOT * (best - here), -1.0), 1.0))
             field[at] = value

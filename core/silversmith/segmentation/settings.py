@@ -120,8 +120,8 @@ LEVEL_SET_SETTINGS = (TOLERANCE, CURVATURE)
 PRESSURE = Number(
     "pressure",
     "Pressure",
-    "How hard the balloon inflates or shrinks. Edges weaker than this are overrun.",
-    default=0.3,
+    "How hard the balloon moves. It overruns edges below this share of the strongest one.",
+    default=0.2,
     minimum=0.01,
     maximum=2,
 )
@@ -138,7 +138,7 @@ SMOOTHNESS = Number(
     "smoothness",
     "Smoothness",
     "How much the balloon resists bending, in space and in time.",
-    default=0.5,
+    default=0.4,
     minimum=0.1,
     maximum=5,
     step=0.05,
