@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from silversmith.errors import InputError
+from silversmith.segmentation.editing.structures import checked_name
 from silversmith.segmentation.settings import TREE_SETTINGS
 from silversmith.studies.questions import STANDARD_QUESTIONS, Moment, Question
 from silversmith.studies.settings import (
@@ -119,6 +120,8 @@ class Design:
             tree_setting.check(self.tree.get(tree_setting.name, tree_setting.default))
         _check_names("case", (case.name for case in self.cases))
         _check_names("structure", (structure.name for structure in self.structures))
+        for place, structure in enumerate(self.structures):
+            checked_name(structure.name, [other.name for other in self.structures[:place]])
         _check_names("method", (arm.name for arm in self.arms))
         _check_names("question", (question.name for question in self.questions))
         texts = [self.consent, *(part.instructions for part in self.structures)]
@@ -176,6 +179,8 @@ class Design:
             "There is no consent text. Write what readers agree to.": not self.consent.strip(),
             f"References are given for {', '.join(sorted(stray))}, which the study does not "
             "segment. Add the structure, or remove them.": bool(stray),
+            "A silver standard shows one structure. Remove the other structures, or the silver "
+            "cases.": len(structures) > 1 and any(case.known_truth for case in self.cases),
             f"{self.repeats} cases are to be read twice, but only {scored} are scored. "
             "Add cases, or repeat fewer.": self.repeats > scored > 0,
             f"Each reader would have {trials} trials. Use at most {MOST_TRIALS}.": (

@@ -52,6 +52,14 @@ MINUTES = Number(
     maximum=600,
     step=0.5,
 )
+SILVER_CASES = Integer(
+    "count",
+    "Images",
+    "How many images of the batch become cases.",
+    default=5,
+    minimum=1,
+    maximum=200,
+)
 IDLE_THRESHOLD = Number(
     "idle_threshold",
     "Idle after",

@@ -4,6 +4,7 @@ Each load of the reading page reports its own events, and counts as showing the 
 long as it keeps reporting. So a reload, a crash, a sleeping laptop or a second tab needs no repair.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -11,9 +12,12 @@ from enum import StrEnum
 from itertools import pairwise
 from operator import attrgetter
 
+from silversmith.errors import InputError
+from silversmith.settings import Number
 from silversmith.studies.settings import HEARTBEAT_SECONDS, IDLE_THRESHOLD
 
 _LONGEST_SILENCE = 4 * HEARTBEAT_SECONDS
+_AGE = Number("age", "Age", "Seconds since an event.", default=0, minimum=0, maximum=1e8)
 
 
 class Kind(StrEnum):
@@ -36,6 +40,8 @@ class Kind(StrEnum):
 COMMANDS = frozenset({Kind.START, Kind.PAUSE, Kind.SUBMIT, Kind.REOPEN})
 """These change the trial's state. The other kinds are what one page observes."""
 
+_OBSERVATIONS = tuple(kind for kind in Kind if kind not in COMMANDS)
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -47,6 +53,23 @@ class Event:
     time: float
     kind: Kind
     page: str = ""
+
+
+@dataclass(frozen=True)
+class Observed:
+    """An event as a page reports it: the `number`-th of that page, `age` seconds ago."""
+
+    page: str
+    number: int
+    kind: Kind
+    age: float
+
+    def __post_init__(self) -> None:
+        check_age(self.age)
+        named = isinstance(self.page, str) and self.page.isalnum() and len(self.page) <= 32
+        numbered = isinstance(self.number, int) and 0 <= self.number < 2**31
+        if not (named and numbered and self.kind in _OBSERVATIONS):
+            raise InputError("The page reported an event that is not valid. Reload it.")
 
 
 @dataclass(frozen=True)
@@ -79,9 +102,20 @@ class Times:
         return self.active + self.idle + self.paused + self.hidden + self.waiting
 
 
-def times_of(events: Iterable[Event], *, idle_threshold: float = IDLE_THRESHOLD.default) -> Times:
-    """Divide a trial's time. Each page's events, and the commands, come in their own order.
+def check_age(age: float) -> float:
+    """Return how many seconds ago something happened, or refuse what cannot be an age."""
+    return _AGE.check(age)
 
+
+def times_of(
+    events: Iterable[Event],
+    *,
+    idle_threshold: float = IDLE_THRESHOLD.default,
+    until: float = math.inf,
+) -> Times:
+    """Divide a trial's time, optionally only `until` some moment.
+
+    Each page's events, and the commands, come in their own order.
     The time between a submission and the next sight of a reopened trial is not counted.
 
     Examples
@@ -93,7 +127,7 @@ def times_of(events: Iterable[Event], *, idle_threshold: float = IDLE_THRESHOLD.
     clock = _Clock(IDLE_THRESHOLD.check(idle_threshold))
     for event, following in pairwise(_timeline(events)):
         clock.note(event)
-        clock.run(event.time, following.time)
+        clock.run(min(event.time, until), min(following.time, until))
     return Times(**clock.seconds)
 
 

@@ -1,0 +1,1 @@
+"""Reader studies as a workspace keeps them: for their staff, and for their readers."""

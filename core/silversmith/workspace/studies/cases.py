@@ -1,0 +1,71 @@
+"""What a study's cases are scored against: a project's masks, or a silver standard's truth."""
+
+from dataclasses import replace
+from functools import partial
+
+import xarray as xr
+
+from silversmith.errors import InputError
+from silversmith.studies.design import Case, Design, Reference
+from silversmith.studies.settings import SILVER_CASES
+from silversmith.workspace.project import Project
+from silversmith.workspace.scans import Scans
+from silversmith.workspace.silver_batches import SilverBatches
+from silversmith.workspace.studies.store import Studies
+
+
+def reference_choices(project: Project) -> dict[int, dict[Reference, str]]:
+    """Return, by the id of each image, the names of its masks and of its label maps' labels."""
+    choices: dict[int, dict[Reference, str]] = {}
+    for scan in Scans(project).all():
+        if scan.image_id is not None:
+            offered = choices.setdefault(scan.image_id, {})
+            if scan.kind == "mask":
+                offered[Reference(scan.id)] = scan.name
+            for label, name in scan.details.get("names", {}).items():
+                offered[Reference(scan.id, int(label))] = f"{name} ({scan.name})"
+    return choices
+
+
+def add_silver_cases(project: Project, study_id: int, batch_id: int, count: int) -> None:
+    """Add the next `count` images of a batch that the study does not have yet."""
+    batches, design = SilverBatches(project), Studies(project).get(study_id).design
+    _only_structure(design)
+    count = SILVER_CASES.check(count)
+    info, batch = batches.get(batch_id), batches.load(batch_id)
+    present = {case.name for case in design.cases}
+    names = {index: f"{info.name} {index + 1}" for index in range(info.count)}
+    unused = [index for index, name in names.items() if name not in present]
+    if count > len(unused):
+        raise InputError(
+            f"{info.name} has {len(unused)} images that the study does not have, and {count} were "
+            "asked for. Ask for another number, or make a larger batch."
+        )
+    for index in unused[:count]:
+        silver = batch.draw(index)
+        add_silver_case(project, study_id, names[index], silver.image, silver.truth)
+
+
+def add_silver_case(
+    project: Project, study_id: int, name: str, image: xr.DataArray, truth: xr.DataArray
+) -> None:
+    """Add one silver standard. It is listed nowhere else, and is deleted with the study."""
+    scans = Scans(project)
+    with project.write():
+        stored = scans.add(name, image, hidden=True)
+        reference = Reference(scans.add("Truth", truth, image_id=stored.id, hidden=True).id)
+        Studies(project).revise(study_id, partial(_with_case, name, stored.id, reference))
+
+
+def _with_case(name: str, image: int, truth: Reference, design: Design) -> Design:
+    case = Case(name, image, references={_only_structure(design): truth}, known_truth=True)
+    return replace(design, cases=(*design.cases, case))
+
+
+def _only_structure(design: Design) -> str:
+    if len(design.structures) != 1:
+        raise InputError(
+            f"A silver standard shows one structure, and the study has {len(design.structures)}. "
+            "Give it exactly one first."
+        )
+    return design.structures[0].name
