@@ -10,6 +10,17 @@ from .contour.polygon import Polygon as Polygon
 from .contour.trace import trace as trace
 from .errors import AmbiguousInputError as AmbiguousInputError
 from .errors import InputError as InputError
+from .experiments.external import Command as Command
+from .experiments.external import Imported as Imported
+from .experiments.folder import evaluate as evaluate
+from .experiments.folder import export_images as export_images
+from .experiments.images import RealImages as RealImages
+from .experiments.images import SilverImages as SilverImages
+from .experiments.plan import Plan as Plan
+from .experiments.plan import Segmenter as Segmenter
+from .experiments.plan_file import read_plan as read_plan
+from .experiments.rules import FailureRule as FailureRule
+from .experiments.rules import StartRule as StartRule
 from .grid import Grid as Grid
 from .image import as_image as as_image
 from .image import as_labels as as_labels

@@ -137,7 +137,9 @@ class Grid:
             dim: first[dim] + self.spacing[dim] * np.arange(size)
             for dim, size in self.sizes.items()
         }
-        return {dim: first[dim] for dim in WORLD_ORDER} | centres | {FRAME: json.dumps(frame)}
+        # One phase of a series keeps its time, as xarray's own selection does.
+        scalars = {dim: at for dim, at in first.items() if dim != "t" or at}
+        return scalars | centres | {FRAME: json.dumps(frame)}
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -175,6 +177,11 @@ class Grid:
         corner = self.affine @ [*(first.get(dim, 0) for dim in WORLD_ORDER), 1]
         dims = tuple(dim for dim in GRID_DIMS if dim in sizes)
         return replace(self, dims=dims, shape=tuple(sizes[dim] for dim in dims), origin=corner[:3])
+
+    @property
+    def plane(self) -> Self:
+        """The grid of the first slice, on which the polygons of any slice lie."""
+        return self.window({}, {dim: self.sizes.get(dim, 1) for dim in "yx"})
 
     def to_dict(self) -> dict[str, Any]:
         """The grid as JSON values."""

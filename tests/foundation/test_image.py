@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import silversmith as ss
-from silversmith.image import check_image, check_mask
+from silversmith.image import check_image, check_mask, on_grid
 
 SPACING = {"z": 5.0, "y": 0.5, "x": 0.25}
 
@@ -64,3 +64,10 @@ def test_masks_may_use_any_one_value():
 def test_bad_input_names_its_cause(make, words):
     with pytest.raises(ss.InputError, match=words):
         make()
+
+
+def test_one_phase_keeps_its_time_on_its_own_grid():
+    phase = ss.as_image(np.zeros((8, 4, 4)), "tyx", spacing={"t": 0.5}).isel(t=6)
+    again = on_grid(phase.values, ss.Grid.of(phase))
+    assert float(again.t) == 3.0
+    assert ss.match(again, phase).shape == (4, 4)

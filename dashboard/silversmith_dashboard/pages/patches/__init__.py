@@ -1,0 +1,1 @@
+"""The Patches page: collect real tissue into a texture library."""

@@ -1,0 +1,1 @@
+"""The Synthesize page: preview silver standards, judge them, and make batches."""
