@@ -14,15 +14,11 @@ from silversmith.errors import InputError
 from silversmith.synthesis import settings
 
 if TYPE_CHECKING:
-    import xarray as xr
-
     from silversmith.grid import Grid
     from silversmith.synthesis.library import Outlined, TextureLibrary
-    from silversmith.synthesis.shapes import Shape
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 _LARGEST_SIZE = 2**31
 
 
@@ -137,6 +133,7 @@ def _library(pairs: "list[Outlined]", given: dict[str, Any]) -> "TextureLibrary"
 def _write(
     library: "TextureLibrary", pairs: "list[Outlined]", out: Path, given: dict[str, Any]
 ) -> None:
+    from silversmith.cohorts.shape_files import read_shape
     from silversmith.cohorts.silver_folder import write_batch
     from silversmith.grid import Grid
     from silversmith.synthesis.batch import Batch
@@ -146,12 +143,12 @@ def _write(
     size, source_of = given["size"], click.get_current_context().get_parameter_source
     grid = Grid.of(pairs[0][0]) if pairs and not size else _grid(size or "256x256", pairs)
     names = given["shapes"] or ([settings.SHAPE.default] if size or not pairs else [])
-    shapes = [_shape(name, grid, given) for name in names] or [mask for _, mask in pairs]
+    shapes = [read_shape(name, grid, **given["masking"], **given["reading"]) for name in names]
     ranges = {each.name: given[each.name] for each in settings.PLACEMENT_SETTINGS}
     moves = given["move"] or any(source_of(name) != ParameterSource.DEFAULT for name in ranges)
     batch = Batch(
         library,
-        shapes,
+        shapes or [mask for _, mask in pairs],
         options=Options(**{each.name: given[each.name] for each in settings.OPTION_SETTINGS}),
         placement=Placement(**ranges) if moves else None,
         seed=given["seed"],
@@ -184,27 +181,6 @@ def _grid(size: str, pairs: "list[Outlined]") -> "Grid":
         return Grid.create(dims, shape)
     first = Grid.of(pairs[0][0])
     return Grid.create(dims, shape, spacing=first.spacing, unit=first.unit)
-
-
-def _shape(name: str, grid: "Grid", given: dict[str, Any]) -> "Shape | xr.DataArray":
-    from silversmith.contour.points import polygon_from_points
-    from silversmith.io.read import read_mask
-    from silversmith.io.tables import read_table
-    from silversmith.synthesis.shapes import Shape, builtin_shape
-
-    path = Path(name)
-    if name.casefold() in settings.SHAPE.options and not path.is_file():
-        return builtin_shape(name, grid)
-    if not path.exists():
-        raise InputError(
-            f"--shape is {name!r}, which is no file. Check the path, or use one of "
-            f"{', '.join(settings.SHAPE.options)}."
-        )
-    if path.suffix.lower() not in _TABLES:
-        return read_mask(path, **given["masking"], **given["reading"])
-    table = read_table(path, required=("x", "y"), numbers=("x", "y"))
-    columns = {str(column): table[column] for column in table}
-    return Shape.from_contour(polygon_from_points(columns, grid.plane), grid.plane)
 
 
 def _read_recipe(path: Path) -> Any:

@@ -6,36 +6,47 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
-from silversmith.synthesis.distance import extend_distance
+from silversmith.synthesis.distance import Field, extend_distance
 from silversmith.synthesis.edges import settle_on_edge
-from silversmith.synthesis.layout import KNOBS, REACH, Layout, Pose
-from silversmith.synthesis.planes import evenly_chosen
+from silversmith.synthesis.layout import KNOBS, REACH, Layout
+from silversmith.synthesis.planes import blurred, evenly_chosen
+from silversmith.synthesis.pose import Pose
 from silversmith.synthesis.quilting import Swatches
 from silversmith.synthesis.samples import Sample, correlation
 
+Values = NDArray[np.float32]
+
+_CELL = 0.3
+"""The side of a layout's cell, as a share of the object's radius."""
 _MOST_CELLS = 48
-_MOST_SLICES = 16
+_MOST_SLICES = 8
+_TINY = np.float32(1e-20)
 
 _fitted: WeakKeyDictionary[Sample, dict[bool, "Appearance"]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
-    """A sample, split into a layout and the fine texture that is left over.
+    """A sample, split into a layout, the structures that stand out from it, and grain.
 
     Attributes
     ----------
     layout
-        The local mean of each channel, and then its local spread.
-    swatches
-        The texture inside and outside, divided by the local spread.
+        The local mean of each channel, and then the local spread of its grain.
+    scene
+        For each voxel: its signed distance, the two slopes of that, and each channel's structure.
+    inside, outside
+        The grain, divided by its spread. Inside, the structures follow as further channels.
     slice_correlation
-        How that texture correlates from slice to slice, if the sample has several.
+        How the grain correlates from slice to slice, if the sample has several.
     """
 
     layout: Layout
-    swatches: tuple[Swatches, Swatches]
+    scene: Values
+    inside: Swatches
+    outside: Swatches
     slice_correlation: float | None
     pose: Pose
 
@@ -51,32 +62,42 @@ class Appearance:
     @classmethod
     def _fit(cls, sample: Sample, across_slices: bool) -> Self:
         pixels, pose = sample.pixels.astype(np.float32), Pose.of(sample.mask)
-        if KNOBS.get("snap", 1):
-            level = settle_on_edge(pixels, sample.mask, REACH)
-        else:
-            from silversmith.synthesis.distance import planar_distance
-
-            level = planar_distance(sample.mask, REACH)
+        level = settle_on_edge(pixels, sample.mask, REACH, radius=pose.radius)
         if across_slices:
             level = extend_distance(level, REACH, axis=0, step=sample.slice_step)
-        side = max(3.0, KNOBS["cell"] * pose.radius, max(level.shape[1:]) / _MOST_CELLS)
+        side = max(3.0, KNOBS.get("cell", _CELL) * pose.radius, max(level.shape[1:]) / _MOST_CELLS)
         cell = np.array([max(1.0, side / sample.slice_step), side, side])
         means = Layout.fit(pixels, level, cell)
-        detail = pixels - means.at_own_voxels(level)
-        spreads = Layout(np.sqrt(Layout.fit(detail**2, level, cell).table), cell)
-        texture = detail / (spreads.at_own_voxels(level) + np.float32(1e-20))
+        structure, grain = _separated(pixels - means.at_own_voxels(level), level)
+        spreads = Layout(np.sqrt(Layout.fit(grain**2, level, cell).table), cell)
+        spread = spreads.at_own_voxels(level) + _TINY
+        grain /= spread
         shown = evenly_chosen(np.flatnonzero((level < 0).any(axis=(1, 2))), _MOST_SLICES)
-        inside, outside = (
-            _swatches(texture[shown], region) for region in (level[shown] < 0, level[shown] >= 0)
-        )
+        both = np.concatenate([grain[shown], structure[shown] / spread[shown]], axis=-1)
+        slopes = np.gradient(blurred(level, 2), axis=(1, 2))
+        # This undoes, on average, the blur of reading between pixels.
+        structure -= ndimage.laplace(structure, axes=(1, 2)) * (KNOBS.get("sharp", 1) / 12)
         return cls(
             Layout(np.concatenate([means.table, spreads.table], axis=-1), cell),
-            (inside, outside),
-            correlation(texture[1:], texture[:-1]) if len(texture) > 1 else None,
+            np.concatenate([np.stack([level, *slopes], axis=-1), structure], axis=-1),
+            _swatches(both, -level[shown]),
+            _swatches(grain[shown], level[shown]),
+            correlation(grain[1:], grain[:-1]) if len(grain) > 1 else None,
             pose,
         )
 
 
-def _swatches(texture: NDArray[np.float32], region: NDArray[np.bool_]) -> Swatches:
-    region = region if region.any() else ~region
+def _separated(detail: Values, level: Field) -> tuple[Values, Values]:
+    """Split off the grain by a local Wiener filter, so that the two parts keep the whole power."""
+    smooth = blurred(detail, KNOBS.get("s", 1.0))
+    fine = detail - smooth
+    power = blurred(np.square(fine).sum(axis=-1, keepdims=True), 1.5)
+    noise = np.float32(KNOBS.get("k", 2)) * np.median(power[level < REACH / 2])
+    kept = np.clip(1 - noise / (power + _TINY), 0, 1)
+    return smooth + kept * fine, fine * np.sqrt(1 - kept**2)
+
+
+def _swatches(texture: Values, depth: Field) -> Swatches:
+    """Take one side's texture, clear of the edge where there is room."""
+    region = next(part for part in (depth > 1.5, depth > 0, depth <= 0) if part.any())
     return Swatches.within(texture, region, largest=16)

@@ -92,7 +92,12 @@ class Batch:
         return latest[1]
 
     def seed_of(self, index: int) -> int:
-        return int(np.random.SeedSequence([self.seed, index]).generate_state(1)[0])
+        """The seed of an image. Seeds deal out the library's samples evenly, in random order."""
+        count = len(self.library.samples) or 1
+        lap, place = divmod(index, count)
+        sample = np.random.default_rng([self.seed, lap, 2]).permutation(count)[place]
+        rest = np.random.default_rng([self.seed, index]).integers(SEED.maximum // count)
+        return int(rest * count + sample)
 
     def _checked(self, options: Options) -> Options:
         for shape in self.shapes:

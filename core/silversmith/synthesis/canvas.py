@@ -17,8 +17,9 @@ from silversmith.synthesis.distance import (
     planar_distance,
     reach,
 )
-from silversmith.synthesis.layout import REACH, Pose
+from silversmith.synthesis.layout import REACH
 from silversmith.synthesis.planes import padded_box, pixel_grid, slice_step
+from silversmith.synthesis.pose import Pose
 from silversmith.synthesis.shapes import Shape
 from silversmith.synthesis.strips import Wrapping, in_pixels, smooth_outline
 from silversmith.threads import map_threads

@@ -1,5 +1,6 @@
 """Find where the real edge lies, near an outline that may be a pixel or two off."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from silversmith.synthesis.distance import Field, planar_distance
+from silversmith.synthesis.layout import KNOBS
+from silversmith.synthesis.planes import blurred
 
 SHELL = 0.25
 DISTANCES = np.arange(-6, 6 + SHELL, SHELL)
@@ -14,7 +17,7 @@ DISTANCES = np.arange(-6, 6 + SHELL, SHELL)
 
 _SEARCH = 2.0
 """The standard deviation of how far an outline is believed to be off."""
-_ALONG = 3.0
+_BAND = 10
 _SHIFTS = np.arange(-3, 3.1, 0.5, dtype=np.float32)
 
 
@@ -42,20 +45,29 @@ def edge_offset(pixels: NDArray[Any], level: Field) -> float:
     return _steepest(mean_profile(pixels, level))[0]
 
 
-def settle_on_edge(pixels: NDArray[np.float32], mask: NDArray[np.bool_], limit: float) -> Field:
+def settle_on_edge(
+    pixels: NDArray[np.float32], mask: NDArray[np.bool_], limit: float, *, radius: float
+) -> Field:
     """Return each slice's signed distance to the real edge near the outline of a mask.
 
-    The outline first moves to the edge locally, wherever one is clear, and then as a whole.
+    The outline first moves to the edge in stretches, wherever one is clear, and then as a whole.
     """
     level = planar_distance(mask, limit)
     offset, contrast = _steepest(mean_profile(pixels, level))
     if not contrast.any():
         return level
     grey = pixels @ (contrast / np.linalg.norm(contrast)).astype(np.float32)
-    level = _moved(level, _local_offsets(grey, level, offset), limit)
+    near = np.nonzero(np.abs(level) < _BAND)
+    stretch = float(np.clip(KNOBS.get("along", 0.5) * radius, 3, KNOBS.get("most", 12)))
+    moved = level.copy()
+    moved[near] -= _local_offsets(grey, level, near, offset, stretch)
     for _ in range(2):
-        level = _moved(level, np.float32(edge_offset(pixels, level)), limit)
-    return level
+        moved[near] -= edge_offset(pixels[near], moved[near])
+    if (moved < 0).all() or (moved >= 0).all():
+        return level
+    # Close to the edge these distances are finer than a mask's. Beyond, they are measured anew.
+    anew = planar_distance(moved < 0, limit)
+    return np.asarray(anew + np.clip(3 - np.abs(moved), 0, 1) * (moved - anew), np.float32)
 
 
 def _steepest(profile: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
@@ -66,39 +78,35 @@ def _steepest(profile: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]
     if steepness[peak] <= 1e-6 * np.abs(profile).max():
         return 0.0, np.zeros(profile.shape[1])
     along = slope @ slope[peak] / steepness[peak]
-    parts = ndimage.label(along > 0.6 * along[peak])[0]
-    weights = np.where(parts == parts[peak], along - 0.6 * along[peak], 0)
+    floor = KNOBS.get("floor", 0.6) * along[peak]
+    parts = ndimage.label(along > floor)[0]
+    weights = np.where(parts == parts[peak], along - floor, 0)
     return float(np.clip(weights @ DISTANCES / weights.sum(), -3, 3)), slope[peak]
 
 
-def _local_offsets(grey: NDArray[np.float32], level: Field, overall: float) -> Field:
-    """Find at each point of the outline the shift at which the image rises most steeply."""
-    slopes = [ndimage.gaussian_filter(grey, 0.8, order=o, axes=(1, 2)) for o in ((1, 0), (0, 1))]
-    normals = [ndimage.gaussian_filter(level, 1, order=o, axes=(1, 2)) for o in ((1, 0), (0, 1))]
-    rise = slopes[0] * normals[0] + slopes[1] * normals[1]
+def _local_offsets(
+    grey: NDArray[np.float32],
+    level: Field,
+    near: tuple[NDArray[np.intp], ...],
+    overall: float,
+    stretch: float,
+) -> NDArray[np.float64]:
+    """Find the shift at which the image rises most steeply, over a stretch of the outline."""
+    slopes, normals = (np.gradient(blurred(each, 0.7), axis=(1, 2)) for each in (grey, level))
+    rise = slopes[0][near] * normals[0][near] + slopes[1][near] * normals[1][near]
+    places = np.array(near) / np.array([[1], [stretch / 1.5], [stretch / 1.5]])
+    shape = tuple(places.max(axis=1).astype(int) + 2)
+    cells, distance = np.ravel_multi_index(np.rint(places).astype(int), shape), level[near]
 
     def along_outline(values: NDArray[np.float32]) -> NDArray[np.float32]:
-        return ndimage.gaussian_filter(values, _ALONG, axes=(1, 2), truncate=3)
+        sums = np.bincount(cells, values, math.prod(shape))
+        return blurred(sums.reshape(shape).astype(np.float32), 1.4)
 
-    evidence = []
-    for shift in _SHIFTS:
-        shell = np.maximum(1 - np.abs(level - shift), 0)
-        steepness = along_outline(shell * rise) / (along_outline(shell) + np.float32(1e-3))
-        evidence.append(np.maximum(steepness, 0))
-    steep = np.stack(evidence, axis=-1)
-    on_outline = np.abs(level) < 1
-    typical = steep[on_outline].max(axis=-1).mean() + np.float32(1e-20)
-    belief = np.exp(-0.5 * ((_SHIFTS - overall) / (1.5 * _SEARCH)) ** 2).astype(np.float32)
-    weights = (steep * belief / typical) ** 6
-    doubt = np.float32(0.4**6)
-    return np.asarray((weights @ _SHIFTS + doubt * overall) / (weights.sum(-1) + doubt), np.float32)
-
-
-def _moved(level: Field, offsets: Field | np.float32, limit: float) -> Field:
-    """Move the zero level outwards, and measure the distances beyond it anew."""
-    moved = np.where(np.abs(level) < limit / 2, level - offsets, level)
-    if (moved < 0).all() or (moved >= 0).all():
-        return level
-    anew = planar_distance(moved < 0, limit)
-    trust = np.clip(3 - np.abs(moved), 0, 1)
-    return np.asarray(anew + trust * (moved - anew), np.float32)
+    shells = (np.maximum(1 - np.abs(distance - shift), 0) for shift in _SHIFTS)
+    steep = np.stack([along_outline(s * rise) / (along_outline(s) + 1e-3) for s in shells], -1)
+    steep = steep.clip(0).astype(float)
+    typical = steep.max(axis=-1).ravel()[cells[np.abs(distance) < 1]].mean() + 1e-20
+    belief = np.exp(-0.5 * ((_SHIFTS - overall) / (1.5 * _SEARCH)) ** 2)
+    weights, doubt = (steep * belief / typical) ** 6, KNOBS.get("doubt", 0.4) ** 6
+    offsets = (weights @ _SHIFTS + doubt * overall) / (weights.sum(axis=-1) + doubt)
+    return np.asarray(ndimage.map_coordinates(offsets, places, order=1, mode="nearest"))

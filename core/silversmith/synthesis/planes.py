@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from silversmith.alignment import adopt_grid
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import check_image, check_mask, labelled_part, subject
 from silversmith.metrics.extent import Box, bounding_box
+from silversmith.threads import run_slabs
 
 
 def sliced_grid(array: xr.DataArray, role: str) -> Grid:
@@ -82,6 +84,18 @@ def evenly_chosen(items: Sequence[Any] | NDArray[Any], most: int) -> list[Any]:
     """Take at most `most` items, from the middles of equal parts of the sequence."""
     count = min(len(items), most)
     return [items[(2 * part + 1) * len(items) // (2 * count)] for part in range(count)]
+
+
+def blurred(stack: NDArray[np.float32], sigma: float) -> NDArray[np.float32]:
+    """Blur each slice of a (z, y, x, ...) stack."""
+    out = np.empty(stack.shape, np.float32)
+    run_slabs(
+        lambda start, stop: ndimage.gaussian_filter(
+            stack[start:stop], sigma, output=out[start:stop], axes=(1, 2), truncate=3
+        ),
+        len(stack),
+    )
+    return out
 
 
 def frozen_copy(pixels: NDArray[Any], name: str) -> NDArray[Any]:

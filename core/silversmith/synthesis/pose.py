@@ -1,0 +1,103 @@
+"""How a sample is laid over a new shape: turned, mirrored, scaled and gently warped."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from silversmith.synthesis.layout import KNOBS, View
+
+_SCALES = 1 / 3, 2
+"""The least and most pixels of a sample to one new pixel. Beyond, structures would not be real."""
+_WARP = 0.15
+"""The slope of each wave of the warp."""
+_SHORTEST_WAVE = 16.0
+"""The radius below which waves get no shorter, so that even a small object's draws differ."""
+
+
+@dataclass(frozen=True)
+class Pose:
+    """The centre of a (z, y, x) shape, its spread along z, and its covariance within slices."""
+
+    centre: NDArray[np.float64]
+    depth: float
+    spread: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, weights: NDArray[Any]) -> Self:
+        by_slice, footprint = weights.sum(axis=(1, 2)), weights.sum(axis=0)
+        z, points = np.arange(len(weights)), np.nonzero(footprint)
+        centre = [np.average(z, weights=by_slice), *np.average(points, 1, footprint[points])]
+        depth = np.sqrt(np.average((z - centre[0]) ** 2, weights=by_slice) + 1 / 12)
+        spread = np.cov(points, aweights=footprint[points], bias=True) + np.eye(2) / 12
+        return cls(np.array(centre), float(depth), spread)
+
+    @property
+    def radius(self) -> float:
+        """The radius of a disc that is as spread out."""
+        return float(2 * np.linalg.det(self.spread) ** 0.25)
+
+
+class Overlay:
+    """A random map from the voxels of a new shape to those of a sample.
+
+    Parameters
+    ----------
+    source, slices
+        The sample's pose, and how many slices it has to lend.
+    target, shape, step
+        The new shape's pose, its (z, y, x) size, and its pixels from slice to slice.
+    """
+
+    def __init__(
+        self,
+        source: Pose,
+        slices: int,
+        target: Pose,
+        shape: tuple[int, ...],
+        step: float,
+        rng: np.random.Generator,
+    ) -> None:
+        self._source, self._last = source, slices - 1
+        self._z, *self._axes = (np.arange(n) - c for n, c in zip(shape, target.centre, strict=True))
+        self._matrix = _similar_turn(source, target, rng)
+        self.magnification = float(abs(np.linalg.det(self._matrix)) ** -0.5)
+        self._pace = float(np.clip(source.depth / target.depth, 0.05, 4))
+        # One slice has no depth to lend. Let it drift, or its structures would form columns.
+        heading, self._step = rng.uniform(0, 2 * np.pi), min(step, 4)
+        self._drift = (slices == 1) * 0.3 * np.array([np.cos(heading), np.sin(heading)])
+        self._waves = rng.uniform([1, 2], [2, 4], (2, 2)) / max(target.radius, _SHORTEST_WAVE)
+        self._phases = rng.uniform(0, 2 * np.pi, (2, 2))
+
+    def view(self, z: int) -> View:
+        """Place one slice. Each row is shifted along x by a few waves, and each column along y."""
+        travelled = self._z[z] * self._step
+        terms = []
+        for axis, (along, waves) in enumerate(zip(self._axes, self._waves, strict=True)):
+            angles = (along[:, None] + travelled / 2) * waves + self._phases[axis]
+            across = np.sin(angles) @ (KNOBS.get("warp", _WARP) / waves)
+            terms.append(np.stack([across, along] if axis else [along, across], 1) @ self._matrix.T)
+        terms[0] += self._source.centre[1:] + travelled * self._drift
+        depth = self._source.centre[0] + self._z[z] * self._pace
+        depth = abs(depth - 2 * self._last * round(depth / 2 / self._last)) if self._last else 0
+        # Blending two slices doubles their edges, so it is kept for when they would repeat.
+        depth = round(depth) if self._pace > 0.5 else depth
+        return View(depth, terms[0].astype(np.float32), terms[1].astype(np.float32))
+
+
+def _similar_turn(source: Pose, target: Pose, rng: np.random.Generator) -> NDArray[np.float64]:
+    """Turn round objects freely, but keep the long axes of long ones nearly together."""
+    (own, own_axes), (new, new_axes) = (np.linalg.eigh(pose.spread) for pose in (source, target))
+    elongation = np.sqrt(max(own[1] / own[0], new[1] / new[0]))
+    angle = rng.normal(0, KNOBS.get("turn", 0.15) / max(elongation - 1, 0.05))
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    matrix = (own_axes * own**0.5) @ (turn * rng.choice([-1, 1], 2)) @ (new_axes / new**0.5).T
+    left, scales, right = np.linalg.svd(matrix)
+    # A sample that lay nearly as it was found would give its own shape its own image back.
+    if np.trace(left @ right) > 1:
+        left = -left
+    # Stretching all the way to the new proportions would streak the structures.
+    iso = KNOBS.get("iso", 0.5)
+    scales = scales ** (1 - iso) * np.sqrt(scales.prod()) ** iso
+    return np.asarray((left * scales.clip(*_SCALES)) @ right)
