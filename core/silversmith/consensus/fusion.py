@@ -118,13 +118,15 @@ class Fusion:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        notes = list(self.ballot.notes)
-        for group in self.ballot.identical_raters():
-            if len(same := [rater for rater in group if rater in self.voters]) > 1:
-                notes.append(
-                    f"{', '.join(same[:-1])} and {same[-1]} are identical. If one is a copy, "
-                    "leave it out: it votes again and pulls the consensus towards itself."
-                )
+        groups = self.ballot.identical_raters()
+        voting = ([rater for rater in group if rater in self.voters] for group in groups)
+        copies = [identical_note(same) for same in voting if len(same) > 1]
+        return (*self.ballot.notes, *copies, *self.cautions)
+
+    @cached_property
+    def cautions(self) -> tuple[str, ...]:
+        """The notes that concern the fit, and not the masks."""
+        notes = []
         if self.method == "staple" and len(self.voters) < _IDENTIFIABLE_FROM:
             notes.append(
                 "Two raters cannot identify STAPLE's model: where they disagree, nothing tells "
@@ -145,6 +147,13 @@ class Fusion:
     @property
     def _voter_positions(self) -> NDArray[np.int32]:
         return np.array([self.ballot.position(rater) for rater in self.voters], np.int32)
+
+
+def identical_note(raters: Sequence[str]) -> str:
+    return (
+        f"{', '.join(raters[:-1])} and {raters[-1]} are identical. If one is a copy, "
+        "leave it out: it votes again and pulls the consensus towards itself."
+    )
 
 
 def _checked_prior(prior: Mapping[int, float], labels: list[int]) -> dict[int, float]:

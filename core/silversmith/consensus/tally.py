@@ -7,6 +7,7 @@ are renumbered from 0, which makes room for any number of raters and labels.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,24 @@ class Tally:
             lambda rows: table.take(self.codes[rows], out=inside[rows], mode="wrap"), inside.shape
         )
         return painted
+
+    def box_of(self, chosen: NDArray[np.bool_]) -> Box | None:
+        """Return the box round the voxels of the chosen patterns, or None if there are none."""
+        if chosen[0]:
+            return tuple(slice(0, size) for size in self.shape)
+        if chosen[1:].all():
+            return self.box if len(chosen) > 1 else None
+        box = joint_box(self._boxes[code - 1] for code in self.pattern_codes[chosen])
+        return box and tuple(
+            slice(outer.start + side.start, outer.start + side.stop)
+            for outer, side in zip(self.box, box, strict=True)
+        )
+
+    @cached_property
+    def _boxes(self) -> Sequence[Box | None]:
+        from scipy.ndimage import find_objects  # slow to import, and only label maps need it
+
+        return find_objects(self.codes)
 
 
 def tally(votes: Sequence[NDArray[Any]]) -> Tally:

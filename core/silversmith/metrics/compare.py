@@ -10,13 +10,13 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from silversmith import alignment
-from silversmith.grid import GRID_DIMS, Grid
-from silversmith.image import check_mask, subject
-from silversmith.metrics.drawn import Part, describe_part, drawn_by_all, mark_drawn
-from silversmith.metrics.extent import Box, bounding_box
+from silversmith.grid import Grid
+from silversmith.image import LABELLED, check_mask, subject
+from silversmith.metrics.drawn import describe_part, drawn_by_all, mark_drawn
 from silversmith.metrics.scores import BOTH_EMPTY, MISSED, OK, SPURIOUS, Score, measured, ratio
 from silversmith.metrics.settings import DRAWN, TOLERANCE
-from silversmith.metrics.surface import Points, nearest_distances, surface_points
+from silversmith.metrics.silhouette import Phase, Silhouette
+from silversmith.metrics.surface import Points, nearest_distances
 from silversmith.threads import map_threads
 
 Distances = NDArray[np.float64]
@@ -28,7 +28,7 @@ USUAL_METRICS = ("dice", "jaccard", "hausdorff", "hd95", "assd", "surface_dice",
 
 # A spacing stored in single precision must not push a neighbour just past the tolerance.
 _TOLERANCE_SLACK = 1 + 1e-6
-_POINTS_WORTH_A_THREAD = 4000
+_VOXELS_WORTH_A_THREAD = 100_000
 
 
 @dataclass(frozen=True)
@@ -140,12 +140,23 @@ def compare(
     part = drawn_by_all([prediction, reference])
     if part is not None:
         notes.append(f"Scored on the drawn part only: {describe_part(part, grid.dims)}.")
-    pairs = _measure_series(prediction.values, reference.values, part, grid)
-    whole = _summarize(list(pairs.values()), grid, tolerance)
-    series = {
-        t: _summarize([pair], grid, tolerance) for t, pair in pairs.items() if "t" in grid.dims
-    }
-    return replace(whole, time_points=series, notes=tuple(notes))
+    silhouettes = (Silhouette(mask.values, grid, part) for mask in (prediction, reference))
+    result = compare_silhouettes(*silhouettes, tolerance=tolerance)
+    return replace(result, notes=tuple(notes)) if notes else result
+
+
+def compare_silhouettes(
+    prediction: Silhouette, reference: Silhouette, *, tolerance: float
+) -> Comparison:
+    """Measure as `compare` does, between masks that are ready."""
+    grid, times = reference.grid, list(reference.phases)
+    steps = grid.affine[:3, 2::-1]
+    pairs = map_threads(lambda t: _measure(prediction.phases[t], reference.phases[t], steps), times)
+    whole = _summarize(pairs, grid, tolerance)
+    if "t" not in grid.dims:
+        return whole
+    each = (_summarize([pair], grid, tolerance) for pair in pairs)
+    return replace(whole, time_points=dict(zip(times, each, strict=True)))
 
 
 def pair_up(
@@ -162,6 +173,8 @@ def align(
     masks: Sequence[xr.DataArray], *, resample: bool = False
 ) -> tuple[list[xr.DataArray], list[str]]:
     """Bring masks onto one grid, and say which had to be resampled onto the first one's."""
+    if all(_same_coordinates(mask, masks[0]) for mask in masks[1:]):
+        return list(masks), []
     try:
         return alignment.common_grid(masks), []
     except alignment.GridMismatchError:
@@ -177,6 +190,15 @@ def align(
             names = subject(mask, "A mask"), subject(masks[0], "the reference")
             notes.append(f"{names[0]} was resampled onto {names[1]} (nearest neighbour).")
     return alignment.common_grid(aligned), notes
+
+
+def _same_coordinates(one: xr.DataArray, other: xr.DataArray) -> bool:
+    """Recognise the usual case, which for small masks takes longer to align than to measure."""
+    ours, theirs = one.coords.variables, other.coords.variables
+    return (one.dims, one.shape) == (other.dims, other.shape) and all(
+        name in ours and name in theirs and np.array_equal(ours[name].values, theirs[name].values)
+        for name in {*ours, *theirs} - {LABELLED}
+    )
 
 
 @dataclass(frozen=True)
@@ -196,64 +218,18 @@ class _Pair:
         return MISSED if self.referenced else BOTH_EMPTY
 
 
-def _measure_series(
-    prediction: NDArray[np.bool_], reference: NDArray[np.bool_], part: Part | None, grid: Grid
-) -> dict[int, _Pair]:
-    shape = grid.full_shape
-    if part is None:
-        part = np.ones((1,) * len(grid.dims), bool)
-    sizes = dict(zip(grid.dims, part.shape, strict=True))
-    part = part.reshape([sizes.get(dim, 1) for dim in GRID_DIMS])
-    steps = grid.affine[:3, 2::-1]
-    predictions, references = prediction.reshape(shape), reference.reshape(shape)
-
-    def measure(t: int) -> _Pair:
-        drawn = part[t % len(part)]
-        if drawn.all():
-            return _measure(predictions[t], references[t], _unknown(None, shape[1:]), steps)
-        unknown = _unknown(drawn, shape[1:])
-        return _measure(predictions[t] & drawn, references[t] & drawn, unknown, steps)
-
-    times = [t for t in range(shape[0]) if part[t % len(part)].any()]
-    return dict(zip(times, map_threads(measure, times), strict=True))
-
-
-def _unknown(drawn: Part | None, shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    """Mark what makes no surface: undrawn slices, and the two sides of a single slice."""
-    unknown = np.zeros((1, 1, 1), bool)
-    if drawn is not None:
-        padding = [(1, 1) if size > 1 else (0, 0) for size in drawn.shape]
-        unknown = np.pad(~drawn, padding, constant_values=True)
-    if 1 in shape:
-        sides = [3 if axis == shape.index(1) else 1 for axis in range(3)]
-        unknown = unknown | np.array([True, False, True]).reshape(sides)
-    return np.broadcast_to(unknown, [size + 2 for size in shape])
-
-
-def _measure(
-    prediction: NDArray[np.bool_],
-    reference: NDArray[np.bool_],
-    unknown: NDArray[np.bool_],
-    steps: NDArray[np.float64],
-) -> _Pair:
-    def outline(mask: NDArray[np.bool_]) -> tuple[Box | None, int, Points]:
-        box = bounding_box(mask)
-        if box is None:
-            return None, 0, np.empty((0, 3), np.int32)
-        return box, int(np.count_nonzero(mask[box])), surface_points(mask, box, unknown)
-
+def _measure(prediction: Phase, reference: Phase, steps: NDArray[np.float64]) -> _Pair:
     def directed(surfaces: tuple[Points, Points]) -> Distances:
         if not len(surfaces[0]) or not len(surfaces[1]):
             return np.full(len(surfaces[0]), np.inf)
         return nearest_distances(*surfaces, steps)
 
-    (box, predicted, ours), (other_box, referenced, theirs) = map(outline, (prediction, reference))
-    shared = 0
-    if box and other_box:
-        shared = int(np.count_nonzero(prediction[box] & reference[box]))
-    spread = map_threads if len(ours) + len(theirs) > _POINTS_WORTH_A_THREAD else map
+    spread = map_threads if prediction.size + reference.size > _VOXELS_WORTH_A_THREAD else map
+    ours, theirs = spread(lambda phase: phase.surface, [prediction, reference])
     outward, inward = spread(directed, [(ours, theirs), (theirs, ours)])
-    return _Pair(predicted, referenced, shared, outward, inward)
+    box = min(prediction, reference, key=lambda phase: phase.size).box
+    shared = np.count_nonzero(prediction.values[box] & reference.values[box]) if box else 0
+    return _Pair(prediction.size, reference.size, int(shared), outward, inward)
 
 
 def _summarize(pairs: Sequence[_Pair], grid: Grid, tolerance: float) -> Comparison:

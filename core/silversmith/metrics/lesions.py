@@ -1,18 +1,15 @@
 """Count lesions, since overlap barely notices a small one that was missed."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
 import xarray as xr
-from numpy.typing import NDArray
-from scipy import ndimage
 
+from silversmith.grid import Grid
 from silversmith.metrics.compare import pair_up
 from silversmith.metrics.drawn import drawn_by_all
-from silversmith.metrics.extent import bounding_box
 from silversmith.metrics.scores import Score
 from silversmith.metrics.settings import DRAWN
+from silversmith.metrics.silhouette import Silhouette
 
 
 @dataclass(frozen=True)
@@ -43,20 +40,17 @@ def count_lesions(
     Lesions(found=1, missed=1, spurious=1)
     """
     prediction, reference, _ = pair_up(prediction, reference, drawn=drawn)
-    part = drawn_by_all([prediction, reference])
-    ours, theirs = (m.values if part is None else m.values & part for m in (prediction, reference))
-    neighbours = np.ones((3,) * reference.ndim, bool)
-    if "t" in reference.dims:
-        neighbours[[0, 2]] = False
-    found, missed = _touched(theirs, ours, neighbours)
-    return Lesions(found, missed, spurious=_touched(ours, theirs, neighbours)[1])
+    grid, part = Grid.of(reference), drawn_by_all([prediction, reference])
+    return match_lesions(*(Silhouette(mask.values, grid, part) for mask in (prediction, reference)))
 
 
-def _touched(mask: NDArray[Any], other: NDArray[Any], neighbours: NDArray[Any]) -> tuple[int, int]:
-    """Count the mask's lesions that the other mask touches, and those that it does not."""
-    box = bounding_box(mask)
-    if box is None:
-        return 0, 0
-    lesions, count = ndimage.label(mask[box], neighbours)
-    touched = int(np.count_nonzero(np.bincount(lesions[other[box]])[1:]))
-    return touched, count - touched
+def match_lesions(prediction: Silhouette, reference: Silhouette) -> Lesions:
+    """Count lesions as `count_lesions` does, in masks that are ready."""
+    found = missed = spurious = 0
+    for t, phase in reference.phases.items():
+        ours, theirs = prediction.phases[t].runs, phase.runs
+        touched = theirs.pieces_touching(ours)
+        found += touched
+        missed += theirs.piece_count - touched
+        spurious += ours.piece_count - ours.pieces_touching(theirs)
+    return Lesions(found, missed, spurious)

@@ -64,6 +64,7 @@ METRICS = {
     "specificity_loo": _share("Specificity, left out"),
     "correct_fraction_loo": _share("Correct fraction, left out"),
     "dice_loo": _share("Dice, left out"),
+    "dice_vote": _share("Dice with the majority vote"),
     "pairwise_dice": _share("Pairwise Dice"),
 }
 

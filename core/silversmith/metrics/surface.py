@@ -17,20 +17,28 @@ Points = NDArray[np.int32]
 # Headers store directions in single precision, so right angles are only this exact.
 _RIGHT_ANGLE_COSINE = 1e-6
 _NO_POINT = 2**30
-_BACKGROUND, _OBJECT, _UNKNOWN = 0, 1, 2
+_BACKGROUND, _OBJECT, _UNKNOWN = np.arange(3, dtype=np.uint8)
+# The next plane's distances seldom exceed this one's by more than these steps.
+_REACH_MARGIN = 3
 
 
-def surface_points(mask: NDArray[np.bool_], box: Box, unknown: NDArray[np.bool_]) -> Points:
-    """List the voxels in a 3D mask's box that have background across a face.
+def surface_points(
+    mask: NDArray[np.bool_], box: Box, unknown: NDArray[np.bool_] | None, size: int
+) -> Points:
+    """List those of the `size` voxels in a 3D mask's box that have background across a face.
 
-    `unknown` has one more voxel on every side than `mask`, and marks what is neither object nor
-    background: undrawn slices, or the two sides of a 2D picture.
+    `unknown` marks what is neither object nor background: undrawn slices, or the two sides of a
+    2D picture. Along each axis it has either one voxel, or one more on each side than `mask`.
     """
-    padded = unknown[tuple(slice(side.start, side.stop + 2) for side in box)]
-    states = np.multiply(padded, _UNKNOWN, dtype=np.uint8, order="C")
-    inside = mask[box]
-    states[1:-1, 1:-1, 1:-1] |= inside
-    points = np.empty((np.count_nonzero(inside), 3), np.int32)
+    states = np.zeros([side.stop - side.start + 2 for side in box], np.uint8)
+    if unknown is not None:
+        sides = zip(box, unknown.shape, strict=True)
+        states |= (
+            unknown[tuple(slice(s.start, s.stop + 2) if n > 1 else slice(1) for s, n in sides)]
+            * _UNKNOWN
+        )
+    states[1:-1, 1:-1, 1:-1] |= mask[box].view(np.uint8)
+    points = np.empty((size, 3), np.int32)
     return points[: _list_surface(states, (box[0].start, box[1].start, box[2].start), points)]
 
 
@@ -41,9 +49,14 @@ def nearest_distances(
     products = steps.T @ steps
     spacing = np.sqrt(products.diagonal())
     cosines = products / spacing / spacing[:, None]
-    if max(abs(cosines[0, 1]), abs(cosines[0, 2]), abs(cosines[1, 2])) < _RIGHT_ANGLE_COSINE:
-        return _separable_distances(sources, targets, spacing)
-    return _sheared_distances(sources, targets, steps)
+    if max(abs(cosines[0, 1]), abs(cosines[0, 2]), abs(cosines[1, 2])) >= _RIGHT_ANGLE_COSINE:
+        return _sheared_distances(sources, targets, steps)
+    if sources[0, 0] == sources[-1, 0] == targets[0, 0] == targets[-1, 0]:
+        # Within one slice a line sweeps along y, which spares the pass over the whole plane.
+        sources, targets, spacing = (
+            each.take((1, 2, 0), axis=-1) for each in (sources, targets, spacing)
+        )
+    return _separable_distances(sources, targets, spacing)
 
 
 def _sheared_distances(
@@ -79,7 +92,7 @@ def _list_surface(states: NDArray[np.uint8], corner: tuple[int, int, int], point
     return count
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def _separable_distances(
     sources: Points, targets: Points, spacing: NDArray[np.float64]
 ) -> NDArray[np.float64]:
@@ -99,9 +112,11 @@ def _separable_distances(
     row_positions = np.empty(most_rows)
     row_starts = np.empty(most_rows + 1, np.int64)
     in_plane = np.empty((width, most_rows))
-    costs = np.empty(max(width, height))
+    gaps = np.empty(height, np.int32)
     hull = np.empty((3, max(width, height)))
     distances = np.empty(len(sources))
+    margin = _REACH_MARGIN * max(spacing[0], spacing[1], spacing[2])
+    reach = np.inf
     source = passed = 0
     while source < len(sources):
         z = sources[source, 0]
@@ -111,28 +126,43 @@ def _separable_distances(
             ahead[x, y] = following[passed]
             passed += 1
 
-        rows = 0
+        rows, first = 0, source
         while source < len(sources) and sources[source, 0] == z:
             if rows == 0 or sources[source, 1] != sources[source - 1, 1]:
                 row_positions[rows] = (sources[source, 1] - top) * spacing[1]
                 row_starts[rows] = source
                 rows += 1
-            distances[source] = (sources[source, 2] - left) * spacing[2]
             source += 1
         row_starts[rows] = source
 
+        # Targets beyond a guessed reach are passed over. Results within the reach prove the guess.
+        widest_gap = np.int32(min(reach / spacing[0], _NO_POINT // 2))
         for x in range(width):
             for y in range(height):
-                gap = min(z - behind[x, y], ahead[x, y] - z)
-                costs[y] = (gap * spacing[0]) ** 2 if gap < _NO_POINT // 2 else np.inf
-            _lower_envelope(costs[:height], spacing[1], hull, row_positions[:rows], in_plane[x])
+                gaps[y] = min(z - behind[x, y], ahead[x, y] - z)
+            count = 0
+            for y in range(height):
+                if gaps[y] <= widest_gap:
+                    count = _add_parabola(hull, count, y * spacing[1], (gaps[y] * spacing[0]) ** 2)
+            current = 0
+            for row in range(rows):
+                in_plane[x, row], current = _lowest(hull, count, current, row_positions[row])
+        furthest = 0.0
         for row in range(rows):
+            count = 0
             for x in range(width):
-                costs[x] = in_plane[x, row]
-            along_row = distances[row_starts[row] : row_starts[row + 1]]
-            _lower_envelope(costs[:width], spacing[2], hull, along_row, along_row)
-    for i in range(len(distances)):
-        distances[i] = np.sqrt(distances[i])
+                if in_plane[x, row] < reach * reach:
+                    count = _add_parabola(hull, count, x * spacing[2], in_plane[x, row])
+            current = 0
+            for i in range(row_starts[row], row_starts[row + 1]):
+                squared, current = _lowest(
+                    hull, count, current, (sources[i, 2] - left) * spacing[2]
+                )
+                distances[i] = np.sqrt(squared)
+                furthest = max(furthest, distances[i])
+        if furthest > reach:
+            source = first
+        reach = furthest + margin
     return distances
 
 
@@ -144,34 +174,23 @@ def _extent(points: Points, axis: int) -> tuple[int, int]:
     return low, high - low + 1
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _lower_envelope(
-    costs: NDArray[np.float64],
-    step: float,
-    hull: NDArray[np.float64],
-    positions: NDArray[np.float64],
-    lowest: NDArray[np.float64],
-) -> None:
-    """Set lowest[k] to the least of costs[i] + (positions[k] - i step)²; positions ascend."""
-    centres, heights, begins = hull[0], hull[1], hull[2]
-    last = -1
-    for i in range(len(costs)):
-        if costs[i] == np.inf:
-            continue
-        centre, begin = i * step, -np.inf
-        while last >= 0:
-            rise = (costs[i] - heights[last]) / (centre - centres[last])
-            begin = (rise + centre + centres[last]) / 2
-            if begin > begins[last]:
-                break
-            last -= 1
-        last += 1
-        centres[last], heights[last], begins[last] = centre, costs[i], begin
+@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+def _add_parabola(hull: NDArray[np.float64], count: int, centre: float, height: float) -> int:
+    """Add one to the right of a lower envelope, whose rows are centres, heights and beginnings."""
+    begin = -np.inf
+    while count:
+        rise = (height - hull[1, count - 1]) / (centre - hull[0, count - 1])
+        begin = (rise + centre + hull[0, count - 1]) / 2
+        if begin > hull[2, count - 1]:
+            break
+        count -= 1
+    hull[0, count], hull[1, count], hull[2, count] = centre, height, begin
+    return count + 1
 
-    current = 0
-    for k in range(len(positions)):
-        while current < last and begins[current + 1] < positions[k]:
-            current += 1
-        lowest[k] = (
-            heights[current] + (positions[k] - centres[current]) ** 2 if last >= 0 else np.inf
-        )
+
+@njit(cache=True, nogil=True, inline="always")
+def _lowest(hull: NDArray[np.float64], count: int, current: int, at: float) -> tuple[float, int]:
+    """Return the envelope's value and its parabola, looking rightwards from `current`."""
+    while current + 1 < count and hull[2, current + 1] < at:
+        current += 1
+    return (hull[1, current] + (at - hull[0, current]) ** 2 if count else np.inf), current
