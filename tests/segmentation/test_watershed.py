@@ -130,13 +130,19 @@ def test_regions_planes_and_cuts_agree(values, depth):
     assert (plane.ids[found][plane.index] == ids[-1]).all()
 
 
-def test_the_depth_scale_thins_regions_evenly_down_to_one():
-    tree = tree_of(noise(200, 200))
+@pytest.mark.parametrize("side", [1, 9, 200])
+def test_the_depth_scale_runs_from_the_basins_to_one_region(side):
+    tree = tree_of(noise(side, side))
     depths, counts = tree.depth_scale(50)
-    assert len(depths) == 50
+    assert min(45, tree.count(0)) <= len(depths) <= 50
     assert list(counts) == [tree.count(depth) for depth in depths]
     assert (counts[0], counts[-1]) == (tree.labels.max(), 1)
-    assert (counts[1:-5] / counts[:-6]).min() > 0.75
+
+
+def test_the_depth_scale_spends_little_of_its_length_on_specks_in_one_region(shared):
+    tree = ss.build_tree(ss.read_image(shared / "images/brain_tumour/brain1_image.nrrd"))
+    largest = [np.bincount(tree.cut(d).values.ravel()).max() for d in tree.depth_scale(20)[0]]
+    assert np.mean(np.array(largest) < 0.9 * tree.labels.size) > 0.6
 
 
 def test_steps_reach_a_noticeably_larger_or_smaller_region_and_stop_at_the_ends():

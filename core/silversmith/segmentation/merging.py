@@ -30,7 +30,7 @@ def spanning_saddles(
     def of_chunk(start: int) -> Saddles:
         pairs, passes = _collect(flat_heights, flat_labels, shape, start, min(start + step, rows))
         # A saddle that closes a cycle within a chunk does so in the whole image too.
-        kept = _forest(pairs, _ascending(passes), np.zeros(count, np.int32))
+        kept = _forest(pairs, ascending(passes), np.zeros(count, np.int32))
         return pairs.take(kept, axis=0), passes[kept]
 
     chunks = list(map_threads(of_chunk, range(0, rows, step)))
@@ -50,13 +50,13 @@ def merge_order(
         By new number: the region that the basin's own region joins, and the depth at which.
     """
     pairs, passes = saddles
-    order = _ascending(passes)
+    order = ascending(passes)
     merges, depths = _drown(pairs.take(order, axis=0), passes[order], minima)
-    order = _ascending(depths)
+    order = ascending(depths)
     return _renumber(merges.take(order, axis=0), depths[order])
 
 
-def _ascending(values: NDArray[np.float32]) -> NDArray[np.int64]:
+def ascending(values: NDArray[np.float32]) -> NDArray[np.int64]:
     """Sort stably by packing each index under its value, several times faster than argsort."""
     keys = _sort_keys(values.view(np.int32))
     keys.sort()

@@ -1,5 +1,6 @@
 """The hierarchy of watershed regions, as a few plain arrays."""
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -15,6 +16,7 @@ from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import on_grid
 from silversmith.metrics.extent import Box
+from silversmith.segmentation.merging import ascending
 from silversmith.segmentation.points import Point, section, voxel
 
 _NOTICEABLE = 1.1
@@ -108,16 +110,20 @@ class WatershedTree:
     def depth_scale(self, steps: int = 256) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
         """Return up to `steps` rising depths, with their counts of regions.
 
-        Each step divides the count by about the same factor, from all basins down to one region,
-        so that a slider over them is useful along its whole length.
+        The steps are even in what one sees change, so that a slider over them is useful along
+        its whole length. That is mostly the entropy of the regions' sizes, which falls when large
+        regions merge, and partly the logarithm of their count, which the specks still get.
         """
-        merges = self._sorted_depths
-        counts = [len(merges)]
-        for remaining in range(steps - 1, 0, -1):
-            shrunk = round(counts[-1] ** (1 - 1 / remaining))
-            counts.append(max(1, min(max(shrunk, remaining), counts[-1] - 1)))
-        depths = np.unique(merges[len(merges) - np.array(counts)])
-        return depths.astype(float), len(merges) + 1 - np.searchsorted(merges, depths, "right")
+        depths = self._sorted_depths
+        chosen = np.arange(len(depths))
+        if len(depths) > steps:
+            losses = _entropy_losses(_read_only(self.parent), _read_only(self.sizes))
+            lost = np.cumsum(losses[2:][ascending(np.array(self.saliency[2:]))])
+            thinned = 1 - np.log(np.arange(len(lost), 0, -1, np.float32)) / math.log(len(depths))
+            places = lost * (0.8 / lost[-1]) + 0.2 * thinned
+            chosen = np.searchsorted(places, np.linspace(0, 1, steps)[1:-1]) + 1
+        stops = np.unique(depths[[0, *chosen, -1]])
+        return stops.astype(float), len(depths) + 1 - np.searchsorted(depths, stops, "right")
 
     def region(self, point: Point, depth: float) -> range:
         """Return the basins of the region at a point. The first is the region's id."""
@@ -228,3 +234,18 @@ def _with_ancestors(
             ids[count], rows[basin] = basin, count
             count += 1
     return ids
+
+
+@njit(cache=True, nogil=True)
+def _entropy_losses(parent: NDArray[np.uint32], sizes: NDArray[np.uint32]) -> NDArray[np.float64]:
+    """By basin: the entropy that is lost when its region joins the range of numbers before it."""
+    before = np.cumsum(sizes) - sizes
+    own = sizes.astype(np.float64)
+    losses = np.zeros(parent.size)
+    for basin in range(parent.size - 1, 1, -1):
+        ending, survivor = own[basin], float(before[basin] - before[parent[basin]])
+        losses[basin] = ending * math.log1p(survivor / ending) + survivor * math.log1p(
+            ending / survivor
+        )
+        own[parent[basin]] += ending
+    return losses
