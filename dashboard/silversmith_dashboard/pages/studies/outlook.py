@@ -1,0 +1,52 @@
+"""The workload and the statistical outlook of a design, in words."""
+
+import math
+
+from silversmith.studies.design import Design
+from silversmith.studies.outlook import POWER, Significance, cautions, workload
+from silversmith.workspace.studies.rows import Study
+from silversmith_dashboard.components.layout import Part, section
+from silversmith_dashboard.components.text import problem, text
+
+
+def outlook(study: Study, significance: Significance | None) -> list[Part]:
+    """What is missing from a draft, what it asks of a reader, and what it can show."""
+    design = study.design
+    if problems := design.problems():
+        return [section("Before it can open", *map(problem, problems))]
+    parts: list[Part] = [section("Workload for each reader", text(_workload(design)))]
+    if significance is not None:
+        parts.append(section("Can it show a difference?", *_verdict(design, significance)))
+    if found := cautions(design):
+        parts.append(section("Take care", *(text(caution, muted=True) for caution in found)))
+    return parts
+
+
+def _workload(design: Design) -> str:
+    load = workload(design)
+    effort = (
+        f"{load.minutes / 60:.1f} hours" if load.minutes >= 90 else f"{math.ceil(load.minutes)} min"
+    )
+    span = f", over at least {_counted(load.washout_days, 'day')}" if load.washout_days else ""
+    return (
+        f"{_counted(load.trials, 'trial')} in {_counted(load.sessions, 'session')}: "
+        f"about {effort} of work{span}."
+    )
+
+
+def _verdict(design: Design, found: Significance) -> list[Part]:
+    best = (
+        f"With {_counted(design.readers, 'reader')}, the smallest p that an exact test can give "
+        f"is {found.smallest_p:.2g}."
+    )
+    if not found.possible:
+        return [problem(f"No. {best} Plan for at least {found.fewest_readers} readers.")]
+    power = (
+        f"A t test finds a difference of {found.detectable_effect:.2g} standard deviations between "
+        f"readers with {POWER:.0%} power, if there are plenty of cases."
+    )
+    return [text(f"Yes. {best}"), text(power, muted=True)]
+
+
+def _counted(number: float, noun: str) -> str:
+    return f"{number:g} {noun}{'' if number == 1 else 's'}"

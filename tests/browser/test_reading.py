@@ -1,0 +1,128 @@
+"""What a reader's browser gets, what it is refused, and what the clock makes of its doings."""
+
+import json
+
+from playwright.sync_api import expect
+
+from silversmith.workspace.studies.results import study_data
+from silversmith.workspace.studies.roster import Roster
+from support.readers import ReaderPage
+from support.studies import Participant, open_study
+
+SWITCH_TAB = """(hidden) => {
+  Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+  document.dispatchEvent(new Event("visibilitychange"));
+}"""
+
+
+def header(frame):
+    return json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
+
+
+def test_a_reader_is_blinded_on_the_wire(open_tab, server, project):
+    study = open_study(project, cases=1, repeats=1, washout=0)
+    people = [Participant(project, study) for _ in range(2)]
+    for person in people:
+        person.read()
+        person.read()
+    (reader,) = (person for person in people if person.reading.step().method == "Hand")
+    home = f"{server.url}read/{reader.token}"
+
+    # This is a repeat: the reader has drawn this case twice, and so has someone else.
+    tab, wire, sockets = open_tab(server), [], []
+
+    def overhear(route):
+        response = route.fetch(max_redirects=0)
+        wire.append((route.request.url, response.body()))
+        route.fulfill(response=response)
+
+    tab.page.route(lambda url: "/assets/" not in url, overhear)
+    tab.page.on("websocket", sockets.append)
+    reading = ReaderPage(tab, home)
+    reading.start()
+    expect(tab.page.get_by_role("button", name="Brush")).to_be_visible()
+    expect(tab.page.get_by_role("button", name="Regions")).to_have_count(0)
+    tab.page.unroute_all(behavior="wait")
+
+    assert not sockets
+    assert all(url.startswith(home) for url, _ in wire)
+    everything = b"".join(body for _, body in wire)
+    for secret in ["SECRET", "Tree", "Dice", "repeat", *project.arrays.listed()]:
+        assert secret.encode() not in everything
+    tiles = [header(body) for url, body in wire if url.endswith("/slice")]
+    assert {name for answer in tiles for name, tile in answer.items() if tile} == {"image"}
+
+    with server.client() as client:
+
+        def ask(action, position=2, **request):
+            return client.post(f"{home}/{position}/editor/{action}", json=request)
+
+        state = header(ask("state").content)
+        assert (state["revision"], state["tree"], state["reference"]) == (0, None, None)
+        layers = ["regions", "reference", "missed:structure 0", "structure:structure 0", "preview"]
+        assert not any(header(ask("slice", index={}, layers=layers).content).values())
+        assert list(header(ask("measure", structure="structure 0", at={}).content)) == ["Area"]
+
+        aim = {"structure": "structure 0", "points": [{"y": 24, "x": 30}], "depth": 1}
+        for tool in ("region", "level_set", "add_structure", "remove_structure", "crop"):
+            assert ask("edit", edit=aim | {"tool": tool}, revision=0, token="t").status_code == 403
+        assert ask("preview", **aim).status_code == 403
+        assert ask("step", point={"y": 24, "x": 30}, depth=1, coarser=True).is_client_error
+        assert [ask("state", other).status_code for other in (0, 1, 3, 99)] == [403] * 4
+        for path in ("studies", "data", "segment", "reading", f"reading/{reader.id}"):
+            assert client.get(path).status_code == 401
+
+        reading.outline(10, 10, 20, 20)
+        reading.submit()
+        reading.expect("Submitted")
+        assert ask("slice", index={}, layers=["structure:structure 0"]).status_code == 403
+
+        reading.answer(1, 1)
+        reading.start()
+        assert header(ask("state", 3).content)["tree"]
+        for tool in ("brush", "polygon"):
+            edit = aim | {"tool": tool, "radius": 3}
+            assert ask("edit", 3, edit=edit, revision=0, token="t").status_code == 403
+
+
+def test_pausing_hiding_answering_and_leaving(open_tab, server, project):
+    study = open_study(project, arms=1, cases=3)
+    roster, tab = Roster(project, study.id), open_tab(server)
+    invitation = roster.invite("A")
+    reader, page = ReaderPage(tab, f"{server.url}read/{invitation.token}"), tab.page
+    reader.consent()
+    reader.start()
+    reader.submit()
+    reader.expect("Nothing is drawn")
+    reader.outline(10, 10, 19, 19)
+    tab.click("Pause")
+    reader.expect("Paused")
+    page.reload()
+    expect(page.locator("canvas")).to_have_count(0)
+    reader.start("Resume")
+    reader.submit()
+    reader.answer(5, 5)
+
+    reader.start()
+    page.evaluate(SWITCH_TAB, True)
+    page.wait_for_timeout(500)
+    page.evaluate(SWITCH_TAB, False)
+    reader.submit("Structure absent", "It is absent")
+    reader.answer(5, 5)
+    paused, hidden = study_data(project, study.id).reads
+    assert (paused.mask().sum(), hidden.outcome) == (100, "absent")
+    assert paused.times.paused > 0 == hidden.times.paused
+    assert hidden.times.hidden > 0.1
+
+    reader.start()
+    roster.revoke(invitation.reader_id)
+    reader.pane.hover((5, 5))
+    reader.expect("no longer works")
+    reader = ReaderPage(tab, f"{server.url}read/{roster.renew(invitation.reader_id).token}")
+    tab.ready()
+    reader.submit("Cannot do", "I cannot do it")
+    page.get_by_text("Withdraw from the study").click()
+    page.get_by_label("Delete all").check()
+    tab.click("Withdraw for good")
+    reader.expect("has been deleted")
+    assert study_data(project, study.id).reads == []

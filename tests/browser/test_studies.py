@@ -1,0 +1,181 @@
+"""A study from its design to its exports, with two readers at work through a restart."""
+
+import time
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from scipy import ndimage
+
+from silversmith.image import as_image, as_mask
+from silversmith.workspace.projects import local_project
+from silversmith.workspace.scans import Scans
+from silversmith.workspace.studies.results import study_data
+from silversmith.workspace.studies.store import Studies
+from support.readers import ReaderPage
+from support.server import Server
+from support.studies import Participant, open_study
+
+MARKUP = "<img src=x onerror=alert(1)>"
+# Years out, and racing ahead.
+WRONG_CLOCK = "let wrong = 1e12; Date.now = () => (wrong += 3_600_000);"
+
+
+def box(top, left, bottom, right):
+    mask = np.zeros((48, 64), bool)
+    mask[top : bottom + 1, left : right + 1] = True
+    return mask
+
+
+def fill(page, **fields):
+    for label, text in fields.items():
+        page.get_by_label(label.replace("_", " ")).first.fill(text)
+
+
+def design_and_open(tab):
+    page = tab.open("studies")
+    tab.click("New study")
+    tab.answer("Blocks")
+    expect(page.get_by_text("There is no structure")).to_be_visible()
+    tab.click("Add structure")
+    fill(page, Structure="Block", Instructions=MARKUP)
+    tab.click("Save")
+    expect(page.get_by_role("cell", name=MARKUP)).to_be_visible()
+    tab.click("Add scans")
+    tab.click("Add all")
+    tab.click("Match references")
+    fill(page, name_contains="truth")
+    tab.click("Match")
+    expect(page.get_by_role("cell", name="Block: Its truth")).to_be_visible()
+
+    expect(page.get_by_text("2 trials in 2 sessions: about 10 min")).to_be_visible()
+    fill(page, Planned_readers="2")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("Plan for at least 6 readers")).to_be_visible()
+    tab.choose("Layout", "Parallel groups")
+    expect(page.get_by_text("1 trial in 1 session")).to_be_visible()
+    tab.click("Open the study")
+    tab.answer()
+    expect(page.get_by_text("Open to its readers")).to_be_visible()
+
+
+def invite(tab, name, pseudonym):
+    fill(tab.page, Name=name)
+    tab.click("Invite")
+    expect(tab.page.get_by_text(f"Send this link to {pseudonym}")).to_be_visible()
+    expect(tab.page.get_by_role("cell", name=name)).to_be_visible()
+    return tab.page.locator("p.copyable").inner_text()
+
+
+def test_two_readers_work_through_a_restart(open_tab, tmp_path):
+    with Server(tmp_path / "workspace") as server:
+        project, block = local_project(server.workspace), box(10, 12, 29, 41)
+        image = Scans(project).add("Patient", as_image(block * np.int16(900), "yx"))
+        Scans(project).add("Its truth", as_mask(block, "yx"), image_id=image.id)
+        staff = open_tab(server, project)
+        staff.page.context.request.get(server.link, max_redirects=0)
+        design_and_open(staff)
+
+        readers = {}
+        for name, pseudonym in [("First", "R01"), ("Second", "R02")]:
+            tab = open_tab(server)
+            tab.page.add_init_script(WRONG_CLOCK)
+            reader = ReaderPage(tab, invite(staff, name, pseudonym))
+            reader.consent()
+            reader.expect(MARKUP)
+            readers["Watershed" in reader.page.locator("main").inner_text()] = reader
+        hand, tree = readers[False], readers[True]
+        asked = time.monotonic()
+        hand.start()
+        tree.start()
+        shown = time.monotonic()
+        expect(staff.page.locator("button.cell.reading")).to_have_count(2)
+        staff.page.goto("about:blank")
+
+        hand.outline(10, 12, 19, 41)
+        tree.pane.click((20, 25))
+        hand.expect_saved(1)
+        tree.expect_saved(1)
+        tree.key("z")
+        tree.expect_saved(2)
+
+        server.kill()
+        hand.outline(20, 12, 29, 30)
+        expect(hand.page.locator(".saved")).to_contain_text("Not saved")
+        finishing = time.monotonic()
+        hand.submit()
+        finished = time.monotonic()
+        server.start()
+        outage = time.monotonic() - finished
+        hand.answer(3, 8)
+        hand.answer(6)
+        hand.expect("Thank you")
+
+        tree.tab.reload()
+        tree.key("y")
+        tree.expect_saved(3)
+        tree.submit()
+        tree.answer(0, 10)
+        ended = time.monotonic()
+
+        staff.open("studies", tab="readers")
+        expect(staff.page.locator("button.cell.done")).to_have_count(2)
+        data = study_data(project, Studies(project).all()[0].id)
+        staff.open("studies", tab="log")
+        with zipfile.ZipFile(staff.download("Raw record").path()) as record:
+            events = pd.read_csv(record.open("events.csv"))
+
+    by_hand, by_tree = sorted(data.reads, key=lambda read: read.method)
+    np.testing.assert_array_equal(by_hand.mask(), box(10, 12, 19, 41) | box(20, 12, 29, 30))
+    clicked = by_tree.mask().values
+    assert clicked[ndimage.binary_erosion(block, iterations=2)].all()
+    assert not clicked[~ndimage.binary_dilation(block, iterations=2)].any()
+    assert [vars(read.counts) for read in (by_hand, by_tree)] == [
+        {"clicks": 8, "strokes": 2, "undos": 0},
+        {"clicks": 1, "strokes": 0, "undos": 1},
+    ]
+    assert by_hand.answers == {"difficulty": 3, "confidence": 8}
+
+    # The clock stopped at the click on Submit, and not when the server came back.
+    slack = outage / 2
+    assert finishing - shown - slack < by_hand.times.wall < finished - asked + slack
+    assert finished + outage - shown < by_tree.times.wall < ended - asked
+    assert by_hand.times.paused == by_hand.times.hidden == 0
+    moments = events[events.reader == by_hand.reader].groupby("kind").time.min()
+    assert moments["submit"] - moments["visible"] == pytest.approx(by_hand.times.wall, abs=1e-3)
+
+
+def test_staff_reopen_revoke_and_copy(tab, project):
+    study = open_study(project, name=MARKUP)
+    reader = Participant(project, study, name=MARKUP)
+    reader.read()
+    page = tab.open("studies")
+    page.get_by_title("R01, trial 1: done").click()
+    expect(page.get_by_text("in SECRET patient")).to_be_visible()
+    tab.click("Reopen")
+    tab.answer("Submitted too early")
+    expect(page.get_by_title("R01, trial 1: ahead")).to_be_visible()
+    tab.click("Revoke")
+    tab.answer()
+    expect(page.get_by_role("cell", name="Revoked")).to_be_visible()
+    tab.click("Log")
+    expect(page.get_by_role("row", name="reopened trial 1 of R01")).to_contain_text("too early")
+    tab.click("Design")
+    expect(page.get_by_label("Seed").first).to_be_disabled()
+    expect(page.get_by_role("button", name="Add structure")).to_have_count(0)
+
+    tab.click("Copy")
+    tab.answer("Second")
+    tab.click("Add question")
+    page.get_by_role("textbox", name="Question").fill("Was the image noisy?")
+    tab.choose("Answer", "Choice")
+    fill(page, Short_name="noise", Options="Yes")
+    tab.click("Save")
+    tab.expect_notice("two or more")
+    fill(page, Options="Yes\nNo\n")
+    tab.click("Save")
+    expect(page.get_by_role("cell", name="Yes, No")).to_be_visible()
+    first, second = Studies(project).all()
+    assert (first.design, second.design.questions[-1].labels) == (study.design, ("Yes", "No"))
