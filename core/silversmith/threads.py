@@ -4,13 +4,14 @@ Kernels are serial and release the GIL. Sharing a pool keeps many users' work fr
 the cores, and unlike numba's own parallel loops it is safe to enter from several threads at once.
 """
 
+import functools
 import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,6 +19,18 @@ Result = TypeVar("Result")
 # A cluster's scheduler grants fewer cores than the machine has.
 _count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _this_thread = threading.local()
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property(functools.cached_property):
+        """As in Python 3.12. In 3.11 all instances share a lock, so one user stalls the rest."""
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            return vars(instance).setdefault(self.attrname, self.func(instance))
 
 
 def thread_count() -> int:
