@@ -1,5 +1,7 @@
 from .alignment import match as match
 from .alignment import resample as resample
+from .cohorts.run import compare_cohort as compare_cohort
+from .cohorts.run import fuse_cohort as fuse_cohort
 from .consensus.rates import rate as rate
 from .consensus.staple import staple as staple
 from .consensus.staple import staple_labels as staple_labels

@@ -16,8 +16,9 @@ _SYNC_SECONDS = 1.0
 class Journal(Mapping[str, Any]):
     """A mapping from a case's key to its result or `Failure`, kept as one JSON line per case.
 
-    Results stay on disk until they are asked for. A key that is added again takes the later
-    value. Killing the program loses nothing, and a power cut only the last moments.
+    Results stay on disk until they are asked for, which may be after closing. A key that is added
+    again takes the later value. Killing the program loses nothing, and a power cut only the last
+    moments.
 
     Examples
     --------
@@ -31,6 +32,7 @@ class Journal(Mapping[str, Any]):
 
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
+        self._path = path.absolute()
         self._offsets: dict[str, int] = {}
         end = 0
         for key, _, after in read_entries(path):
@@ -51,8 +53,9 @@ class Journal(Mapping[str, Any]):
             self._synced = time.monotonic()
 
     def __getitem__(self, key: str) -> Any:
-        self._file.seek(self._offsets[key])
-        return _parse(self._file.readline())[1]
+        with self._path.open("rb") as file:
+            file.seek(self._offsets[key])
+            return _parse(file.readline())[1]
 
     def __contains__(self, key: object) -> bool:
         return key in self._offsets

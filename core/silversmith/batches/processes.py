@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 from typing import IO, Any, cast
 
 import cloudpickle
@@ -96,12 +97,15 @@ class _Process:
     """One running `worker` program."""
 
     def __init__(self, threads: int) -> None:
+        # A worker that is ended cannot remove its temporary files, which may show a patient.
+        self._scratch = TemporaryDirectory(prefix="silversmith-", ignore_cleanup_errors=True)
+        scratch = {"TMPDIR": self._scratch.name}
         # Unlike multiprocessing, a plain program never imports the user's main script again.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", worker.__name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=dict.fromkeys(_THREAD_VARIABLES, str(threads)) | dict(os.environ),
+            env=dict.fromkeys(_THREAD_VARIABLES, str(threads)) | dict(os.environ) | scratch,
             start_new_session=True,
         )
         self._requests = cast("IO[bytes]", self._process.stdin)
@@ -150,6 +154,7 @@ class _Process:
             self._requests.close()
         self._replies.close()
         self._process.wait()
+        self._scratch.cleanup()
 
     def _send(self, message: object) -> None:
         pickle.dump(message, self._requests)

@@ -1,0 +1,1 @@
+"""Evaluate and tune segmenters: plans, runs and their analysis."""

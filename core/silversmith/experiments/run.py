@@ -1,0 +1,132 @@
+"""Run a plan's trials, wherever their outcomes are kept."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+
+from silversmith.batches.failures import Failure
+from silversmith.batches.run import Workers, run_batch
+from silversmith.experiments.installed import BUILT_IN
+from silversmith.experiments.outcomes import Outcome, Round, play
+from silversmith.experiments.plan import Plan, Trial
+from silversmith.experiments.tuning import best_variant
+from silversmith.progress import Progress, silent
+from silversmith.threads import thread_count
+
+_LONGEST_ROUND = 8
+_VOXELS_WORTH_PROCESSES = 10_000_000
+
+
+class Record(Protocol):
+    """Where outcomes are kept: a folder's journal, or a workspace."""
+
+    def outcomes(self) -> Iterator[tuple[Trial, Outcome]]:
+        """Yield what has been recorded. Masks may be left out."""
+
+    def add(self, trial: Trial, outcome: Outcome) -> None: ...
+
+    def mask(self, trial: Trial) -> str:
+        """Return the mask of a recorded outcome."""
+
+
+def suited_workers(plan: Plan, *, count: int = 0) -> Workers:
+    """Choose processes, unless built-in segmenters would be done before those have started."""
+    built_in = all(each.method.document.get("method") in BUILT_IN for each in plan.segmenters)
+    voxels = plan.size * max(math.prod(grid.shape) for grid in plan.images.grids)
+    return Workers(count=count, isolated=not built_in or voxels > _VOXELS_WORTH_PROCESSES)
+
+
+def run_plan(
+    plan: Plan,
+    record: Record,
+    *,
+    workers: Workers,
+    retry: bool = False,
+    progress: Progress = silent,
+) -> None:
+    """Run the trials that `record` lacks: first the grid, then the best variants' robustness.
+
+    With `retry`, trials that gave no mask run again. Raising from `progress` cancels the run.
+    """
+    plan.check_ready()
+    run = _Run(plan, record, workers, progress)
+    for trial, outcome in record.outcomes():
+        if outcome.values or not retry:
+            run.note(trial, outcome)
+    run.stage([0], range(len(plan.variants)))
+    best = [
+        places[best_variant(segmenter, run.scores[places].mean(axis=1))]
+        for segmenter in plan.segmenters
+        for places in [plan.variants_of(segmenter)]
+    ]
+    run.stage(range(1, len(plan.conditions)), best)
+
+
+class _Run:
+    """Keeps one number for each trial, so that memory hardly grows with their count."""
+
+    def __init__(self, plan: Plan, record: Record, workers: Workers, progress: Progress) -> None:
+        self._plan, self._record, self._workers, self._progress = plan, record, workers, progress
+        self.scores = np.full((len(plan.variants), plan.images.count), np.nan)
+        self._varied: set[Trial] = set()
+        self._done = 0
+
+    def note(self, trial: Trial, outcome: Outcome) -> None:
+        if trial.condition:
+            self._varied.add(trial)
+        else:
+            self.scores[trial.variant, trial.image] = outcome.values.get(self._plan.metric, 0)
+
+    def stage(self, conditions: Sequence[int], variants: Sequence[int]) -> None:
+        """Run these variants on all images under these conditions."""
+        count = self._plan.images.count
+        rounds = [
+            Round(image, condition, part)
+            for image in range(count)
+            for condition in conditions
+            for part in _parts([v for v in variants if self._lacks(Trial(image, condition, v))])
+        ]
+        left = sum(len(each.variants) for each in rounds)
+        self._done += count * len(conditions) * len(variants) - left
+        self._report()
+        self._play(rounds)
+
+    def _play(self, rounds: list[Round]) -> None:
+        if not rounds:
+            return
+        workers = replace(
+            self._workers, count=min(self._workers.count or thread_count(), len(rounds))
+        )
+        work: Callable[[Round], list[Outcome]] = partial(play, self._plan)
+        alone: list[Round] = []
+        results = run_batch(work, rounds, workers=workers, progress=lambda *_: self._report())
+        with closing(results):
+            for round_, result in results:
+                if isinstance(result, Failure) and len(round_.variants) > 1:
+                    # One variant took the worker with it, and only that one has failed.
+                    alone += [round_._replace(variants=(each,)) for each in round_.variants]
+                    continue
+                outcomes = [Outcome.failed(result)] if isinstance(result, Failure) else result
+                for trial, outcome in zip(round_.trials, outcomes, strict=True):
+                    self._record.add(trial, outcome)
+                    self.note(trial, outcome)
+                    self._done += 1
+        self._play(alone)
+
+    def _lacks(self, trial: Trial) -> bool:
+        if trial.condition:
+            return trial not in self._varied
+        return math.isnan(self.scores[trial.variant, trial.image])
+
+    def _report(self) -> None:
+        self._progress(self._done, self._plan.size)
+
+
+def _parts(variants: list[int]) -> Iterator[tuple[int, ...]]:
+    for first in range(0, len(variants), _LONGEST_ROUND):
+        yield tuple(variants[first : first + _LONGEST_ROUND])

@@ -1,0 +1,236 @@
+"""What an experiment has found, as blocks that the report and the app both show."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from silversmith.experiments import exhibits, tables
+from silversmith.experiments.exhibits import Exhibit
+from silversmith.experiments.plan import Trial, shown
+from silversmith.experiments.settings import METRIC
+from silversmith.experiments.trials import Trials, cause, trials_in
+from silversmith.experiments.wording import counted, methods_paragraph
+from silversmith.metrics.agreement import Interval
+from silversmith.reports.pictures import Picture
+
+_WORST_SHOWN = 6
+_CAUSES_SHOWN = 8
+_VARIANTS_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A sentence that the reader must not miss."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Pictures of trials."""
+
+    pictures: dict[Trial, Picture]
+
+
+Block = str | Notice | pd.DataFrame | list[Exhibit] | Examples
+
+
+def verdict(trials: Trials) -> pd.DataFrame:
+    """A row for each segmenter: its best setting, and what to expect of it."""
+    label = METRIC.options[trials.plan.metric]
+    return pd.DataFrame(
+        {
+            "Segmenter": tuning.segmenter.name,
+            "Best setting": tuning.best.choice or "–",
+            "Near-equal": tuning.describe_near_equal() or "–",
+            label: f"{tuning.score.value:.3f}",
+            "95% interval": _span(tuning.score),
+            "Failures": f"{(rows['failure'] != '').sum()} of {len(rows)}",
+        }
+        for tuning in trials.tunings
+        for rows in [trials.of(tuning.place)]
+    )
+
+
+def notices(trials: Trials) -> Iterator[str]:
+    """What limits the verdict."""
+    for tuning in trials.tunings:
+        if not tuning.means.any():
+            yield f"{tuning.segmenter.name} found the object in no image."
+            continue
+        if edges := [f"{name}={shown(tuning.settings[name])}" for name in tuning.on_edge]:
+            yield (
+                f"The best setting of {tuning.segmenter.name} lies on the edge of the grid "
+                f"({', '.join(edges)}). Try values beyond it."
+            )
+    sources = len({origin.source for origin in trials.origins})
+    shapes = len({origin.shape for origin in trials.origins})
+    if sources == 1:
+        held = "shapes" if shapes > 1 else "images"
+        tuned = any(tuning.held_out_by for tuning in trials.tunings)
+        yield (
+            "All images draw on the same source, so "
+            + (f"only {held} could be held out, and " if tuned else "")
+            + (
+                "the intervals cover other shapes only. "
+                if shapes > 1
+                else "there is no interval. "
+            )
+            + "Use several scans, unmixed, to learn how results vary between them."
+        )
+
+
+def failures(trials: Trials) -> pd.DataFrame:
+    """The commonest causes of failure, over all settings."""
+    failed = trials.table[trials.table["failure"] != ""]
+    names = [trials.plan.variants[variant].segmenter.name for variant in failed["variant"]]
+    causes = list(map(cause, failed["failure"], failed["message"]))
+    found = pd.DataFrame({"Segmenter": names, "Cause of failure, over all settings": causes})
+    return found.value_counts().head(_CAUSES_SHOWN).rename("Trials").reset_index()
+
+
+def overview(trials: Trials) -> Iterator[Block]:
+    yield verdict(trials)
+    if any(tuning.held_out_by for tuning in trials.tunings):
+        yield "Scores are held out: each image counts under the setting that was best without it."
+    top, *others = sorted(trials.tunings, key=lambda tuning: -tuning.score.value)
+    for other in others:
+        lead = top.lead_over(other)
+        within = f" (95% interval {_span(lead)})" if math.isfinite(lead.low) else ""
+        yield f"{top.segmenter.name} leads {other.segmenter.name} by {lead.value:.3f}{within}."
+    yield from map(Notice, notices(trials))
+    yield exhibits.per_image(trials)
+    if len(causes := failures(trials)):
+        yield causes
+
+
+def sweeps(trials: Trials) -> Iterator[Block]:
+    charts = [each for tuning in trials.tunings for each in exhibits.sweeps(trials, tuning)]
+    if not charts:
+        yield "No setting was swept. Give a setting several values to tune it."
+        return
+    yield "Means over all images, with 95% intervals. Other settings are held at their best."
+    yield charts
+    metric, table = trials.plan.metric, tables.summary(trials)
+    table = table[table["condition"] == ""].nlargest(_VARIANTS_SHOWN, metric)
+    headings = {
+        "method": "Segmenter",
+        "settings": "Setting",
+        metric: f"Mean {METRIC.options[metric]}",
+        "low": "From",
+        "high": "To",
+        "failures": "Failures",
+        "median_seconds": "Seconds",
+    }
+    yield _headed(table, headings)
+
+
+def accuracy(trials: Trials) -> Iterator[Block]:
+    unit, deviations = trials.unit, []
+    for tuning in trials.tunings:
+        table = tables.by_shape(trials, tuning.place)
+        table[["failure_rate", "jaccard", "jaccard_sd"]] *= 100
+        yield f"{tuning.best}: mean ± standard deviation, without the failures."
+        yield pd.DataFrame(
+            {
+                "Shape": table["shape"],
+                "Images": table["n"],
+                "Failed (%)": table["failure_rate"].round(1),
+                f"Mean distance d̄ ({unit})": _with_deviation(table, "contour_mean"),
+                f"Hausdorff H ({unit})": _with_deviation(table, "contour_hausdorff"),
+                "Overlap O (Jaccard, %)": _with_deviation(table, "jaccard"),
+            }
+        )
+        if row := tables.deviation(trials, tuning.place):
+            percent = {name: 100 * value for name, value in row.items() if "overlap" in name}
+            deviations.append({"name": tuning.segmenter.name} | row | percent)
+    if not deviations:
+        yield "Systematic deviation is measured only where several images have the same truth."
+        return
+    yield (
+        "Systematic deviation: results against the truth (¹), and against another result of the "
+        "same shape (²). If they agree better with each other, they share an error."
+    )
+    headings = {
+        "name": "Segmenter",
+        "n": "Images",
+        "distance": f"¹d̄ ({unit})",
+        "exchanged_distance": f"²d̄ ({unit})",
+        "distance_change": "Δd̄",
+        "overlap": "¹O (%)",
+        "exchanged_overlap": "²O (%)",
+        "overlap_change": "ΔO (points)",
+        "relative_overlap_change": "ΔO (%)",
+    }
+    yield _headed(pd.DataFrame(deviations).round(2), headings)
+
+
+def sizes(trials: Trials) -> Iterator[Block]:
+    unit = trials.size_unit
+    headings = {
+        "images": "Images",
+        "n": "n",
+        "rho": "ρ",
+        "slope": "Slope",
+        "intercept": f"Intercept ({unit})",
+        "bias": f"Bias ({unit})",
+        "lower_limit": "Lower limit",
+        "upper_limit": "Upper limit",
+    }
+    if trials.table.loc[trials.table["condition"] == 0, "reference_volume"].nunique() == 1:
+        yield Notice(
+            "All objects have one size. Add shapes, or place them at random, to fit a line."
+        )
+    for tuning in trials.tunings:
+        yield f"{tuning.best}: measured against true size, with 95% limits of agreement."
+        yield _headed(tables.size_agreement(trials, tuning.place), headings)
+        if trials.of(tuning.place)["volume"].notna().any():
+            yield exhibits.sizes(trials, tuning)
+
+
+def robustness(trials: Trials) -> Iterator[Block]:
+    if trials.plan.robustness:
+        yield "Each segmenter at its best setting, on the same images with one thing changed."
+    else:
+        yield "This plan does not vary contrast, noise, edge width or object size."
+    yield list(exhibits.robustness(trials))
+
+
+def worst(trials: Trials) -> Iterator[Block]:
+    for tuning in trials.tunings:
+        chosen = trials_in(trials.of(tuning.place).nsmallest(_WORST_SHOWN, "score"))
+        yield f"{tuning.best}: the {counted(len(chosen), 'image')} with the lowest score."
+        yield Examples({trial: trials.inspect(trial).picture() for trial in chosen})
+
+
+def methods(trials: Trials) -> Iterator[Block]:
+    yield methods_paragraph(trials)
+
+
+SECTIONS: dict[str, Callable[[Trials], Iterator[Block]]] = {
+    "Overview": overview,
+    "Settings": sweeps,
+    "Accuracy": accuracy,
+    "Size": sizes,
+    "Robustness": robustness,
+    "Worst cases": worst,
+    "Methods": methods,
+}
+"""Each needs at least one of `Trials.tunings`."""
+
+
+def _span(interval: Interval) -> str:
+    return f"{interval.low:.3f} to {interval.high:.3f}" if math.isfinite(interval.low) else "–"
+
+
+def _headed(table: pd.DataFrame, headings: dict[str, str]) -> pd.DataFrame:
+    return table[list(headings)].rename(columns=headings)
+
+
+def _with_deviation(table: pd.DataFrame, metric: str) -> list[str]:
+    return [
+        " ± ".join(f"{value:.2f}" for value in pair if math.isfinite(value)) or "–"
+        for pair in zip(table[metric], table[f"{metric}_sd"], strict=True)
+    ]
