@@ -64,6 +64,7 @@ def test_dicom_folder_with_its_mask_is_added_shown_exported_and_deleted(
     page.get_by_role("row", name="<b>liver</b>").get_by_role("button", name="To mask").click()
     expect(page.get_by_role("heading", name="<b>liver</b>")).to_be_visible()
     expect(page.get_by_text("32 mm³")).to_be_visible()
+    assert tab.unnamed_controls() == []
     tab.click("Rename")
     tab.answer("Liver: left/right")
     expect(listed(page)).to_contain_text("Liver: left/right")
@@ -127,3 +128,32 @@ def test_upload_passes_a_strict_proxy_and_can_be_cancelled(tab, project, tmp_pat
     expect(listed(page)).to_contain_text("10 × 512 × 512")
     [scan] = Scans(project).all()
     assert np.array_equal(Scans(project).load(scan.id), values)
+
+
+def test_only_the_pages_own_user_can_upload_to_it_or_see_its_thumbnails(lab, open_tab, noise):
+    owner, colleague, stranger = lab.enrol(), lab.enrol(), lab.enrol()
+    project = owner.projects.default()
+    owner.projects.add_member(project.id, colleague.user.id)
+    scan = Scans(project).add("CT", ss.as_image(noise, "zyx"))
+    page = open_tab(lab, project, person=owner).open("data")
+    with page.expect_request(re.compile("/uploads/")) as sent:
+        page.locator("input[name=files]").set_input_files(
+            {"name": "a.txt", "mimeType": "", "buffer": b"x"}
+        )
+    expect(page.get_by_text("a.txt is not an image")).to_be_visible()
+
+    def statuses(person):
+        with lab.client(person) as client:
+            upload = client.put(sent.value.url, content=b'[["../a", 1]]\n')
+            return upload.status_code, client.get(
+                f"api/{project.id}/thumbnails/{scan.id}"
+            ).status_code
+
+    people = (None, stranger, colleague, owner)
+    assert [statuses(person) for person in people] == [
+        (401, 401),
+        (403, 403),
+        (404, 200),
+        (400, 200),
+    ]
+    assert not list(lab.workspace.scratch.glob("upload-*"))

@@ -11,18 +11,15 @@ from silversmith.io.settings import FOREGROUND, RESAMPLE, THRESHOLD, TRANSFORM
 
 Command = Callable[..., Any]
 
+_STEPS = "z=2,y=0.5,x=0.5"
 
-class _Spacing(click.ParamType):
-    name = "z=2,y=0.5,x=0.5"
 
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> dict[str, float]:
-        try:
-            pairs = (pair.split("=") for pair in value.split(","))
-            return {dim.strip().lower(): float(step) for dim, step in pairs}
-        except ValueError:
-            self.fail(f"{value!r} is not a list of steps such as {self.name}.", param, ctx)
+def _steps(text: str) -> dict[str, float]:
+    try:
+        pairs = (pair.split("=") for pair in text.split(","))
+        return {dim.strip().lower(): float(step) for dim, step in pairs}
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a list of steps such as {_STEPS}.") from None
 
 
 _READING = {
@@ -37,8 +34,8 @@ _READING = {
     ),
     "spacing": click.option(
         "--spacing",
-        type=_Spacing(),
-        metavar=_Spacing.name,
+        type=_steps,
+        metavar=_STEPS,
         help="Steps in mm and seconds, in place of the files' own.",
     ),
     "channel": click.option(

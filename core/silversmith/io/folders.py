@@ -43,9 +43,18 @@ def list_files(folder: Path, *, name: str) -> list[Path]:
 def survey(folder: Path, *, name: str) -> Contents:
     contents = Contents([], [], [], [])
     kinds = {"dicom": contents.dicom, "zip": contents.archives, None: contents.other}
-    for path in list_files(folder, name=name):
-        kinds.get(detect(path), contents.images).append(path)
+    formats = {path: detect(path) for path in list_files(folder, name=name)}
+    # A slice that was lost in copying must be refused, since at either end it leaves no gap.
+    slices = {(path.parent, unnumbered(path)) for path, kind in formats.items() if kind == "dicom"}
+    for path, kind in formats.items():
+        lost = kind is None and (path.parent, unnumbered(path)) in slices
+        kinds.get("dicom" if lost else kind, contents.images).append(path)
     return contents
+
+
+def unnumbered(path: Path) -> str:
+    """What is left of a file's name without its numbers, which the slices of a scan share."""
+    return re.sub(r"\d+", "", path.name)
 
 
 def inside(folder: Path, relative: str) -> Path:

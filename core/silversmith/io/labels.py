@@ -10,7 +10,8 @@ from silversmith.io.request import Request
 from silversmith.io.stored import Stored
 
 _NEARLY_WHOLE = 0.1  # labels that went through a scaled integer type are this close to whole
-_MANY_SHADES = 16
+_NOISE = 1e-3
+_MANY_SHADES = 4
 _MAX_COLOURS = 4096
 
 Labels = NDArray[np.unsignedinteger[Any]]
@@ -23,8 +24,9 @@ def to_labels(
     if stored.inverted and foreground is not None:
         foreground = "light" if foreground == "dark" else "dark"
     if threshold is not None:
+        clear = stored.clear_ground or _opacity(stored) is not None
         values = _brightness(stored) >= threshold
-        stored = replace(stored, values=values, palette=None, alpha=False)
+        stored = replace(stored, values=values, palette=None, alpha=False, clear_ground=clear)
     coloured = False
     if stored.has_channels:
         stored, coloured = _one_channel(request, stored)
@@ -32,9 +34,11 @@ def to_labels(
     if not stored.picture and foreground is None:
         return labels, {}
     levels = levels_of(labels)
-    if stored.picture and stored.palette is None:
+    if stored.picture and stored.palette is None and not stored.clear_ground:
         _check_sharp(request, labels, levels, coloured=coloured)
-    background = _background(request, stored, labels, levels, foreground, coloured=coloured)
+    background: int | None = 0
+    if not stored.clear_ground:
+        background = _background(request, stored, labels, levels, foreground, coloured=coloured)
     if background:
         swapped = np.where(labels == 0, labels.dtype.type(background), labels)
         swapped[labels == background] = 0
@@ -56,12 +60,18 @@ def levels_of(labels: Labels) -> list[int]:
     return [int(level) for level in np.union1d(changes, flat[:1])]
 
 
+def _opacity(stored: Stored) -> NDArray[Any] | None:
+    """The alpha channel, if there is one that varies."""
+    last = stored.values[..., -1]
+    return last if stored.alpha and last.min() < last.max() else None
+
+
 def _brightness(stored: Stored) -> NDArray[Any]:
     values = stored.values if stored.palette is None else stored.palette.mean(axis=1)[stored.values]
     if not stored.has_channels:
         return values
-    if stored.alpha and values[..., -1].min() < values[..., -1].max():
-        return values[..., -1]
+    if (opacity := _opacity(stored)) is not None:
+        return opacity
     return np.asarray(
         values[..., : values.shape[-1] - stored.alpha].mean(axis=-1, dtype=np.float32)
     )
@@ -69,8 +79,7 @@ def _brightness(stored: Stored) -> NDArray[Any]:
 
 def _one_channel(request: Request, stored: Stored) -> tuple[Stored, bool]:
     """Grey as it is, and a colour as the number 0xRRGGBB, which is the same in every file."""
-    channels = list(np.moveaxis(stored.values, -1, 0))
-    opacity = channels.pop() if stored.alpha else None
+    channels = list(np.moveaxis(stored.values, -1, 0))[: stored.values.shape[-1] - stored.alpha]
     coloured = not all(np.array_equal(channels[0], other) for other in channels[1:])
     values = channels[0]
     if coloured:
@@ -81,14 +90,13 @@ def _one_channel(request: Request, stored: Stored) -> tuple[Stored, bool]:
                 {str(index): index for index in range(len(channels))},
             )
         values = values.astype(np.uint32) << 16 | channels[1].astype(np.uint32) << 8 | channels[2]
-    if opacity is not None and opacity.min() < opacity.max():
+    if (opacity := _opacity(stored)) is not None:
         # Paint on a clear sheet is the object, whatever its colour. Black paint needs a number.
         painted = opacity > opacity.max() // 2
-        shades = np.unique(values[painted])
         black = 0x010101 if coloured else 1
-        if shades.tolist() != [0, 0xFFFFFF if coloured else 255]:
+        if np.ptp(values[painted]) == 0 or not fills_border(painted, 1):
             values = np.where(painted, np.maximum(values, (values == 0) * black), 0)
-            return replace(stored, values=values, picture=False), coloured
+            return replace(stored, values=values, clear_ground=True), coloured
     return replace(stored, values=values), coloured
 
 
@@ -104,19 +112,27 @@ def _whole(request: Request, values: NDArray[Any]) -> Labels:
         dtype = np.min_scalar_type(round(float(high)))
         if values.dtype.kind == "i":
             return values.astype(dtype)
-        labels = np.empty(values.shape, dtype)
+        labels, inexact = np.empty(values.shape, dtype), set()
         for plane, target in zip(values, labels, strict=True):  # a plane stays in the cache
             target[...] = rounded = np.rint(plane)
-            if np.abs(rounded - plane).max() > _NEARLY_WHOLE:
+            error = np.abs(rounded - plane).max()
+            if error > _NEARLY_WHOLE:
                 break
+            if error > _NOISE:
+                inexact |= set(np.unique(np.rint(plane / _NOISE)))
         else:
-            return labels
-    middle = 0.5 if low >= 0 and high <= 1.001 else float(f"{(float(low) + float(high)) / 2:.3g}")
+            # Rescaling gives each label one value, where a confident network gives it many.
+            if len({round(each * _NOISE) for each in inexact}) == len(inexact):
+                return labels
+    middle = float(f"{(float(low) + float(high)) / 2:.3g}")
+    offered = [0.5] * bool(low >= 0 and high <= 1.001) + [middle] * bool(
+        not 0.9 < high <= 1.001 or low < 0
+    )
     raise request.question(
         f"has values from {low:.4g} to {high:.4g} that are not whole labels, so it is a "
         "probability map or an image.",
         "threshold",
-        {f"the mask is {middle:g} and above": middle},
+        {f"the mask is {each:g} and above": each for each in offered},
     )
 
 
@@ -166,10 +182,13 @@ def _background(
             return levels[0] if any(colour(levels[0])) == (foreground == "dark") else None
         return lightest if foreground == "dark" else darkest
     white = len(levels) <= 2 or min(colour(lightest)) >= 255
-    if white and any(colour(lightest)) and _fills_border(labels, lightest):
+    on_white = white and any(colour(lightest)) and fills_border(labels, lightest)
+    if on_white or (coloured and len(levels) == 2 and darkest):
         dark, light = ("light", "dark") if stored.inverted else ("dark", "light")
         raise request.question(
-            f"is {light} along its border, so the object may be the {dark} part.",
+            f"is {light} along its border, so the object may be the {dark} part."
+            if on_white
+            else "has two colours, and neither is black, so either may be the object.",
             "foreground",
             {f"the object is {dark}": dark, f"the object is {light}": light},
         )
@@ -177,6 +196,7 @@ def _background(
     return darkest if len(levels) <= 2 and not any(colour(darkest)) else 0
 
 
-def _fills_border(labels: Labels, level: int) -> bool:
+def fills_border(labels: NDArray[Any], level: int) -> bool:
+    """Whether most of the border of the slices has this value."""
     edges = [labels[..., 0, :], labels[..., -1, :], labels[..., 0], labels[..., -1]]
-    return 2 * sum(np.count_nonzero(edge == level) for edge in edges) > sum(e.size for e in edges)
+    return bool(np.concatenate([edge.ravel() == level for edge in edges]).mean() > 0.5)

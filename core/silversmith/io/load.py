@@ -13,7 +13,7 @@ import numpy as np
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.io.detect import FORMATS, detect, header_of
-from silversmith.io.folders import survey, unpack
+from silversmith.io.folders import survey, unnumbered, unpack
 from silversmith.io.limits import check_size
 from silversmith.io.request import Request
 from silversmith.io.settings import DICOM_FILES, RESAMPLE, STACK, TRANSFORM, ReadOptions
@@ -97,11 +97,6 @@ def _load_folder(request: Request) -> Stored:
     files = {path.relative_to(request.path).as_posix(): path for path in contents.images}
     choices = {name: name for name in files}
     if contents.dicom:
-        # A series that lacks its first or last slice shows no gap.
-        if lost := [path for path in contents.other if path.suffix.lower() in (".dcm", ".ima")]:
-            raise request.refusal(
-                f"holds {lost[0].name}, which is empty or damaged. Copy it again."
-            )
         choices = {f"{len(contents.dicom)} DICOM files": DICOM_FILES} | choices
     elif could_be_slices(contents.images):
         choices = {f"all {len(files)} pictures as slices": STACK} | choices
@@ -121,7 +116,7 @@ def _load_folder(request: Request) -> Stored:
 
 def could_be_slices(images: list[Path]) -> bool:
     """Whether images are pictures whose names differ only in their numbers."""
-    patterns = {"".join(c for c in path.name if not c.isdecimal()) for path in images}
+    patterns = {unnumbered(path) for path in images}
     return len(images) > 1 and len(patterns) == 1 and detect(images[0]) in ("picture", "tiff")
 
 

@@ -61,6 +61,8 @@ class Stored:
         The RGB colour that each value stands for.
     alpha
         Whether the last channel is opacity.
+    clear_ground
+        Whether zero is transparent, and so the background whatever its colour.
     inverted
         Whether zero is displayed as white.
     segments
@@ -76,6 +78,7 @@ class Stored:
     picture: bool = False
     palette: NDArray[Any] | None = None
     alpha: bool = False
+    clear_ground: bool = False
     inverted: bool = False
     segments: tuple[Segment, ...] | None = None
     drawn: xr.DataArray | None = None
@@ -202,4 +205,4 @@ def upright(stored: Stored, orientation: int) -> Stored:
         spacing = {**grid.spacing, "y": grid.spacing["x"], "x": grid.spacing["y"]}
         grid = replace(grid, shape=values.shape[: len(grid.dims)], spacing=spacing)
     flips = {2: [x], 3: [y, x], 4: [y], 6: [x], 7: [y, x], 8: [y]}.get(orientation, [])
-    return replace(stored, values=np.flip(values, flips), grid=grid)
+    return replace(stored, values=np.flip(values, tuple(flips)), grid=grid)

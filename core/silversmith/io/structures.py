@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from silversmith.io.labels import Labels, levels_of, to_labels
 from silversmith.io.request import Request
 from silversmith.io.settings import ALL_LABELS
 from silversmith.io.stored import Segment, Stored
+from silversmith.threads import cached_property
 
 
 @dataclass(frozen=True)

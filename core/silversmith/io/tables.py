@@ -6,7 +6,7 @@ import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ _TITLE_ROWS = 50
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?:[=@]|[+-](?![\d.]+$)))")
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a")
 _SHEET_ROWS = 2**20
+_END = "\0"  # put after the last line, where only a quote that is left open takes it into a cell
 
 _Row = tuple[int, list[str]]
 
@@ -64,9 +65,11 @@ def read_table(
         raise InputError(f"{path} is not a file. Check the path.")
     _check_length(name, path.stat().st_size)
     data = path.read_bytes()
+    meanings = {each: each for each in (*required, *numbers)} | dict(aliases or {})
+    known = {_letters(header): column for header, column in meanings.items()}
     try:
         readings = _sheets(data, name) if data.startswith(b"PK\x03\x04") else _splits(data, name)
-        line, header, rows = _find_header(readings, required, aliases or {}, name)
+        line, header, rows = _find_header(readings, required, known, name)
         table = _tabulate(header, rows, name, line)
     except InputError:
         raise
@@ -132,7 +135,7 @@ def _workbook_bytes(table: pd.DataFrame) -> bytes:
         text.data_type = "s"
         return text
 
-    for row in [table.columns, *table.itertuples(index=False)]:
+    for row in [tuple(table.columns), *table.itertuples(index=False, name=None)]:
         sheet.append([cell(value) for value in row])
     book.save(buffer := io.BytesIO())
     return buffer.getvalue()
@@ -148,17 +151,19 @@ def _check_length(name: str, size: int) -> None:
 
 def _splits(data: bytes, name: str) -> list[Iterator[_Row]]:
     """The rows that each separator would give."""
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None or "\0" in str(text):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or _END in text:
         raise InputError(f"{name} is neither text nor an .xlsx workbook. Save it as UTF-8 CSV.")
 
     def rows(separator: str) -> Iterator[_Row]:
-        lines = io.StringIO(str(text), newline="")
+        lines = io.StringIO(f"{text}\n{_END}", newline="")
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        for cells in reader:
-            yield reader.line_num, [_clean(cell) for cell in cells]
+        line = 1
+        for cells in takewhile([_END].__ne__, reader):
+            yield line, [_clean(cell) for cell in cells]
+            line = reader.line_num + 1
 
     return [rows(separator) for separator in _SEPARATORS]
 
@@ -197,7 +202,7 @@ def _cell_text(cell: Any) -> str:
 def _find_header(
     readings: Iterable[Iterator[_Row]],
     required: Collection[str],
-    aliases: Mapping[str, str],
+    known: Mapping[str, str],
     name: str,
 ) -> tuple[int, list[str], Iterator[_Row]]:
     """The first of the rows that have most required columns, and then most columns of any kind."""
@@ -205,9 +210,9 @@ def _find_header(
     for rows in readings:
         top = list(islice((row for row in rows if any(row[1])), _TITLE_ROWS))
         for index, (line, cells) in enumerate(top):
-            header = [re.sub(r"[\s_-]+", "_", cell.casefold()) for cell in cells]
-            header = [aliases.get(each, each) for each in header]
-            worded = sum(any(map(str.isalpha, cell)) for cell in cells)
+            header = [known.get(_letters(cell)) or _snake_case(cell) for cell in cells]
+            # pandas and R leave the heading of their first column empty.
+            worded = sum(any(map(str.isalpha, cell)) for cell in cells) + (not cells[0])
             merit = (len(set(required) & set(header)), worded)
             if best is None or merit > best[0]:
                 best = merit, line, header, top[index + 1 :], rows
@@ -224,6 +229,14 @@ def _find_header(
     return line, header, (row for part in (top, rest) for row in part)
 
 
+def _snake_case(header: str) -> str:
+    return re.sub(r"[\s_-]+|(?<=[a-z]{2})(?=[A-Z])", "_", header).casefold()
+
+
+def _letters(header: str) -> str:
+    return re.sub(r"[\s_.-]+", "", header).casefold()
+
+
 def _tabulate(header: list[str], rows: Iterator[_Row], name: str, header_line: int) -> pd.DataFrame:
     named = [index for index, column in enumerate(header) if column]
     columns = [header[index] for index in named]
@@ -231,6 +244,8 @@ def _tabulate(header: list[str], rows: Iterator[_Row], name: str, header_line: i
         raise InputError(f"{name} has two columns {twice[0]} on line {header_line}. Rename one.")
     lines, records = [], []
     for line, cells in rows:
+        if cells and cells[-1].endswith(_END):
+            raise InputError(f"{name} opens a quote on line {line} and never closes it. Close it.")
         if any(cells[named[-1] + 1 :]):
             raise InputError(
                 f"{name} has more cells on line {line} than its header has names. Name every "
@@ -252,7 +267,7 @@ def _numbers(cells: "pd.Series[str]", name: str) -> "pd.Series[float]":
     doubtful = could_group & texts.str.contains(",")
 
     def refuse(where: "pd.Series[bool]", problem: str) -> InputError:
-        line = where.idxmax()
+        line = where.index[where.to_numpy()][0]
         return InputError(f"{name} has {cells[line]!r} for {cells.name} on line {line}, {problem}")
 
     if len(marks) > 1:

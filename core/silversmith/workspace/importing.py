@@ -21,8 +21,11 @@ from silversmith.workspace.settings import LONGEST_NAME
 from silversmith.workspace.sources import IMAGE, RESAMPLE_MASK, Content, preview, read_source
 from silversmith.workspace.uploads import Upload
 
-_PREVIEW_SIDE = 240
+_PREVIEW_SIDE = 216
 _ABOUT_MASKS = (IMAGE, "foreground", "threshold")
+_COLUMNS_OF_SCANS = """
+    SELECT name, "from" FROM sqlite_master, pragma_foreign_key_list(name) WHERE "table" = 'scans'
+"""
 
 
 @dataclass
@@ -219,6 +222,26 @@ def add_drawing(
         image_id=image_id,
         details={"names": names} if names else None,
     )
+
+
+def move_drawing(
+    project: Project, drawing: Scan, image_id: int | None, *, resample: bool = False
+) -> Scan:
+    """Put a mask or a label map on another image, or on none.
+
+    The original stays too if it was resampled, or if other work builds on it.
+    """
+    scans = Scans(project)
+    array = scans.load(drawing.id).assign_attrs(names=drawing.details.get("names"))
+    moved = add_drawing(scans, drawing.name, array, image_id, resample=resample)
+    with project.write() as db:
+        uses = (
+            db.value(f'SELECT 1 FROM "{table}" WHERE "{column}" = ?', drawing.id)
+            for table, column in db.execute(_COLUMNS_OF_SCANS).fetchall()
+        )
+        if not resample and not any(uses):
+            scans.delete(drawing.id)
+    return moved
 
 
 def _gist(question: Question) -> tuple[str, set[str]]:

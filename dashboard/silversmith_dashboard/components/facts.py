@@ -23,6 +23,6 @@ class Facts(pn.pane.HTML):
         defaults = {"sizing_mode": "stretch_width", "margin": (4, 10)}
         super().__init__(disable_math=True, stylesheets=[_STYLE], **defaults | params)
 
-    def show(self, facts: dict[str, str]) -> None:
+    def show(self, facts: dict[str, str]) -> None:  # type: ignore[override]
         rows = (f"<dt>{html.escape(k)}</dt><dd>{html.escape(v)}</dd>" for k, v in facts.items())
         self.object = f"<dl>{''.join(rows)}</dl>"

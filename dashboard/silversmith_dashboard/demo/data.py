@@ -4,6 +4,8 @@ from silversmith import samples
 from silversmith.workspace.project import Project
 from silversmith.workspace.scans import Scans
 
+_AIR = -1024  # the scanner filled the corners with a far lower value
+
 
 def fill(project: Project) -> None:
     scans = Scans(project)
@@ -12,7 +14,7 @@ def fill(project: Project) -> None:
         samples.chest(name).mask for name in ("left lung", "thoracic vertebral column")
     ]
     sets = [
-        (chest.image, [chest.mask, *bones_and_lung]),
+        (chest.image.clip(min=_AIR), [chest.mask, *bones_and_lung]),
         *((image, [mask]) for image, mask in (samples.cell(), samples.tissue(), samples.brain())),
     ]
     for image, masks in sets:

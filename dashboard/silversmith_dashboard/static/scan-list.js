@@ -26,7 +26,8 @@ export function render({ model }) {
 
   function draw() {
     const wanted = filter.value.toLowerCase();
-    const matches = ({ name, parts = [] }) => name.toLowerCase().includes(wanted) || parts.some(matches);
+    const matches = ({ name, parts = [] }) =>
+      name.toLowerCase().includes(wanted) || parts.some(matches);
     filter.hidden = model.rows.length < FILTER_FROM && !wanted;
     list.replaceChildren();
     for (const row of model.rows.filter(matches)) drawRow(list, row);

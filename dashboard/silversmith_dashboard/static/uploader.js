@@ -18,7 +18,7 @@ async function filesUnder(entry) {
   const reader = entry.createReader();
   const found = [];
   // A folder gives its entries a hundred at a time.
-  for (let some; (some = await ask(reader.readEntries.bind(reader))).length; ) {
+  for (let some; (some = await ask(reader.readEntries.bind(reader))).length;) {
     found.push(...(await Promise.all(some.map(filesUnder))));
   }
   return found.flat();

@@ -46,7 +46,7 @@ def fill(request: Request, stream: Any, values: NDArray[Any], *, skip: int = 0) 
     for start in range(0, skip, _CHUNK):
         if not stream.read(min(_CHUNK, skip - start)):
             break
-    target = memoryview(values.reshape(-1).view(np.uint8))
+    target = values.reshape(-1).view(np.uint8).data
     done = 0
     while done < len(target):
         count = stream.readinto(target[done : done + _CHUNK])
@@ -69,7 +69,7 @@ def fill_from_text(request: Request, file: IO[bytes], values: NDArray[Any]) -> N
             f"is cut short: it has {numbers.size:,} of the {values.size:,} numbers that its "
             "header promises. Copy or export it again."
         )
-    values.flat = numbers[: values.size]
+    values.flat[:] = numbers[: values.size]
 
 
 def header_lines(request: Request, file: IO[bytes]) -> Iterator[str]:
@@ -94,10 +94,11 @@ def data_files(request: Request, field: str, listed: Iterator[str]) -> list[Path
     return [request.companion(name) for name in names]
 
 
-def write_block(file: IO[bytes], values: NDArray[Any], encoding: str) -> None:
-    """Write values in C order and little-endian, with no copy of the whole. See `decoded`."""
+def write_block(file: IO[bytes], values: NDArray[Any], encoding: str, head: bytes = b"") -> None:
+    """Encode `head` and the values, in C order and little-endian, with no copy of the whole."""
     window_bits = {"raw": 0, "zlib": 15, "gzip": 31}[encoding]
     packer = isal_zlib.compressobj(2, wbits=window_bits) if window_bits else None
+    file.write(packer.compress(head) if packer else head)
     rows = max(1, 16 * _CHUNK // values[0].nbytes)
     for start in range(0, len(values), rows):
         part = np.ascontiguousarray(values[start : start + rows], values.dtype.newbyteorder("<"))

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from isal import igzip
 from nibabel.nifti1 import Nifti1Header
 from nibabel.nifti2 import Nifti2Header
 from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
@@ -77,13 +76,9 @@ def write(stored: Stored, path: Path) -> None:
         _set_position(header, grid)
     head = io.BytesIO()
     header.write_to(head)
-    zipped = path.suffix.lower() == ".gz"
-    with (
-        path.open("wb") as file,
-        igzip.IGzipFile("", "wb", 2, file, mtime=0) if zipped else file as stream,
-    ):
-        stream.write(head.getvalue())
-        write_block(stream, values, "raw")
+    with path.open("wb") as file:
+        encoding = "gzip" if path.suffix.lower() == ".gz" else "raw"
+        write_block(file, values, encoding, head.getvalue())
 
 
 @contextmanager
@@ -98,7 +93,7 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
 def _read_header(stream: IO[bytes]) -> Any:
     start = stream.read(4)
     second = Nifti2Header.sizeof_hdr in (int.from_bytes(start, "little"), int.from_bytes(start))
-    kind = Nifti2Header if second else Nifti1Header
+    kind: Any = Nifti2Header if second else Nifti1Header
     return kind(start + stream.read(kind.sizeof_hdr - 4), check=False)
 
 
@@ -156,7 +151,8 @@ def _choose_affine(request: Request, header: Any, sizes: dict[str, int]) -> Any:
     corners = np.array(list(product(*[(0, sizes.get(dim, 1) - 1) for dim in WORLD_ORDER], [1])))
     apart = np.linalg.norm(corners @ (sform - qform).T, axis=1).max()
     # A quaternion in single precision is coarse, and it cannot hold shear at all.
-    if apart <= header["pixdim"][1:4].max() / 2 or _shear(sform[:3, :3]) > ROUNDING**2:
+    diagonal = np.linalg.norm(sform[:3, :3] @ corners[-1, :3])
+    if apart <= header["pixdim"][1:4].max() / 2 + 2 * _shear(sform[:3, :3]) * diagonal:
         return sform
     mirrored = np.linalg.det(sform) * np.linalg.det(qform) < 0
     raise request.question(

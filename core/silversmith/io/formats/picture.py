@@ -31,10 +31,11 @@ def read(request: Request) -> Stored:
             raise request.refusal("is an animation. Save its frames as a TIFF stack.")
         values = _decode(request.path, picture)
         palette = _palette(picture) if picture.mode == "P" else None
+        clear = palette is not None and picture.info.get("transparency") in (0, b"\0")
         orientation = picture.getexif().get(ExifTags.Base.Orientation, 1)
     stored = upright(arrange(values, "yxc"[: values.ndim]), orientation)
     alpha = values.shape[2:] in ((2,), (4,))
-    return replace(stored, picture=True, palette=palette, alpha=alpha)
+    return replace(stored, picture=True, palette=palette, alpha=alpha, clear_ground=clear)
 
 
 def write(stored: Stored, path: Path) -> None:

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import tifffile
+from numpy.typing import NDArray
 from tifffile import PHOTOMETRIC
 
 from silversmith.io.limits import check_size
@@ -43,6 +44,8 @@ def read(request: Request) -> Stored:
         arrays = [series.asarray(maxworkers=thread_count()) for series in run]
         values = np.stack(arrays) if len(run) > 1 else arrays[0]
         stored = arrange(values, axes, spacing=spacing, positioned=False)
+        if page.photometric == PHOTOMETRIC.SEPARATED and stored.values.shape[-1] == 4:
+            stored = replace(stored, values=_from_inks(stored.values))
         return replace(
             upright(stored, page.tags.valueof("Orientation", 1)),
             picture=True,
@@ -160,6 +163,11 @@ def _imagej_spacing(tiff: Any, page: Any) -> dict[str, float]:
         for dim, size in sizes.items():
             steps[dim] = size * MILLIMETRES.get(notes.get(f"{dim}unit", notes["unit"]), 0)
     return known_steps(steps)
+
+
+def _from_inks(cmyk: NDArray[Any]) -> NDArray[Any]:
+    top = np.iinfo(cmyk.dtype).max
+    return np.asarray(np.rint((top - cmyk[..., :3]) * (1 - cmyk[..., 3:] / top)), cmyk.dtype)
 
 
 def _palette(tiff: Any, page: Any) -> Any:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from silversmith.alignment import GridMismatchError
+from silversmith.workspace.importing import move_drawing
 from silversmith.workspace.pairing import misfit
 from silversmith.workspace.scans import Scan, Scans
 from silversmith_dashboard.components.buttons import button, link_button
@@ -94,7 +96,7 @@ class Details:
             self.column.show(*self._parts)
         self._scan = scan
 
-    def _download(self, export: Callable[..., object]) -> None:
+    def _download(self, export: Callable[..., Path]) -> None:
         if scan := self._scan:
             produce = partial(export, self._scans, scan, self._format.value)
             download(self._session, produce, subject=f"scan {scan.id}")
@@ -126,7 +128,7 @@ class Details:
         scan = self._scan
         if scan is None or scan.kind == "image":
             return
-        move = partial(state.attach, self._scans, scan, image_id or None)
+        move = partial(move_drawing, self._session.project, scan, image_id or None)
 
         def refused(error: BaseException) -> None:
             self._changed(scan.id)
@@ -134,7 +136,7 @@ class Details:
                 self._session.fail(error)
                 return
             self._session.confirm(
-                f"{misfit(error)} Resample the mask onto that scan? This changes its outline.",
+                f"{misfit(error)} Add a copy that is resampled onto that scan?",
                 "Resample",
                 partial(self._session.run, partial(move, resample=True), self._made),
             )

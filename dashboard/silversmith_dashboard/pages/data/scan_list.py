@@ -28,7 +28,7 @@ class ScanList(JSComponent):
         super().__init__(thumbnails=url, sizing_mode="stretch_width", margin=4)
         self._on_select = on_select
 
-    def show(self, scans: Sequence[Scan]) -> None:
+    def show(self, scans: Sequence[Scan]) -> None:  # type: ignore[override]
         """List the scans. One that belongs to an unlisted image stands on its own."""
         rows = {
             scan.id: {"id": scan.id, "name": scan.name, "about": _about(scan)} for scan in scans

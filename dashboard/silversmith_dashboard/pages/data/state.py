@@ -5,13 +5,11 @@ from pathlib import Path
 
 import xarray as xr
 
-from silversmith.errors import InputError
 from silversmith.image import labelled_part
 from silversmith.io import facts
 from silversmith.io.write import SEGMENTATION, file_name, write
 from silversmith.metrics.drawn import describe_part, mark_drawn
 from silversmith.reports.pictures import busiest_slice
-from silversmith.workspace.importing import add_drawing
 from silversmith.workspace.scans import Scan, Scans
 
 _OUTLINED_AT_MOST = 16
@@ -77,19 +75,6 @@ def extract(scans: Scans, labels: Scan, label: int) -> Scan:
     return scans.add(
         _label_name(labels, label), scans.load(labels.id) == label, image_id=labels.image_id
     )
-
-
-def attach(scans: Scans, drawing: Scan, image_id: int | None, *, resample: bool = False) -> Scan:
-    """Move a mask or a label map onto an image. If it does not fit, it stays as it was."""
-    array = scans.load(drawing.id)
-    array.attrs["names"] = drawing.details.get("names")
-    moved = add_drawing(scans, drawing.name, array, image_id, resample=resample)
-    try:
-        scans.delete(drawing.id)
-    except InputError:
-        scans.delete(moved.id)
-        raise
-    return moved
 
 
 def formats_for(scan: Scan) -> dict[str, str]:

@@ -15,7 +15,7 @@ from silversmith_dashboard.pages.data.scan_list import ScanList
 from silversmith_dashboard.pages.data.state import Opened, open_scan
 from silversmith_dashboard.session import Session
 
-_KINDS = {"": "Detect", "image": "Images", "mask": "Masks"}
+_KINDS = {"": "Detect", "image": "As images", "mask": "As masks"}
 
 
 def build(session: Session) -> pn.Row:
@@ -69,11 +69,14 @@ class _DataPage:
             self._list.chosen = opened.scan.id if opened else 0
             self._details.show(opened, listed)
             if opened is not None:
-                style = "outline" if opened.scan.kind == "image" else "fill"
-                overlays = [Overlay(each, str(each.name), style=style) for each in opened.drawings]
+                filled = opened.scan.kind != "image"
+                overlays = [
+                    Overlay(each, str(each.name), style="fill" if filled else "outline")
+                    for each in opened.drawings
+                ]
                 other = before is None or _image_id(before.scan) != _image_id(opened.scan)
                 self._viewer.show(opened.backdrop, overlays, reset=other)
-                if other or opened.scan.kind != "image":
+                if other or filled:
                     self._viewer.go_to(opened.focus)
             self._arrange()
         self._session.remember(scan=opened and opened.scan.id)
@@ -88,7 +91,7 @@ class _DataPage:
         self._arrange()
 
     def _arrange(self) -> None:
-        shown = self._viewer if self._opened else self._empty
+        shown: Part = self._viewer if self._opened else self._empty
         shown = shown if self._question is None else self._question
         if self._main.objects != [shown]:
             self._main.show(shown)

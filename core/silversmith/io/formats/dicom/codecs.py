@@ -6,8 +6,7 @@ Pillow lacks lossless JPEG and high-throughput JPEG 2000, and imagecodecs releas
 import imagecodecs
 import numpy as np
 from pydicom import uid
-from pydicom.pixels import get_decoder
-from pydicom.pixels.decoders.base import DecodeRunner
+from pydicom.pixels.decoders.base import DecodeRunner, get_decoder
 
 PLUGIN = "silversmith"
 SYNTAXES = (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes, *uid.JPEG2000TransferSyntaxes)
@@ -29,8 +28,8 @@ def decode_frame(data: bytes, runner: DecodeRunner) -> bytes:
     else:
         # Components come out as they are stored, since pydicom converts YBR itself.
         space = "RGB" if runner.photometric_interpretation == "RGB" else "YCbCr"
-        spaces = {"colorspace": space, "outcolorspace": space} if colour else {}
-        values = imagecodecs.jpeg_decode(data, **spaces)
+        stored = space if colour else None
+        values = imagecodecs.jpeg_decode(data, colorspace=stored, outcolorspace=stored)
     if values.shape != shape:
         values = np.moveaxis(values, 0, -1).reshape(shape)
     if colour:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from pydicom import Dataset
-from pydicom.pixels import apply_color_lut, apply_modality_lut, get_decoder
+from pydicom.pixels.decoders.base import get_decoder
+from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 from pydicom.pixels.utils import pixel_dtype
 
 from silversmith.errors import InputError
@@ -39,9 +40,10 @@ def each_plane(frames: Sequence[Frame], use: Callable[[int, NDArray[Any]], None]
         planes = decoder.iter_array(
             header, indices=None if every else indices, decoding_plugin=plugin
         )
+        bits = header.BitsAllocated == 1 and not syntax.is_encapsulated
         try:
             for index in indices:
-                use(places[index], next(planes)[0])
+                use(places[index], _bit_plane(header, index) if bits else next(planes)[0])
         except (ValueError, RuntimeError, EOFError, OSError, StopIteration) as error:
             raise InputError(
                 f"{name} has pixels that are damaged or cut short. Copy or export it again."
@@ -58,6 +60,7 @@ def stack(frames: Sequence[Frame], name: str) -> NDArray[Any]:
     stored = np.result_type(*{pixel_dtype(frame.header) for frame in frames}).newbyteorder("=")
     rescales = {(frame.slope, frame.intercept) for frame in frames}
     looked_up = is_palette(header) or "ModalityLUTSequence" in header
+    dtype: np.dtype[Any]
     if looked_up:
         dtype = np.dtype(np.uint16)
     elif rescales == {(1, 0)}:
@@ -90,6 +93,14 @@ def stack(frames: Sequence[Frame], name: str) -> NDArray[Any]:
         for index, plane in too_wide.items():
             values[index] = plane
     return values
+
+
+def _bit_plane(header: Dataset, index: int) -> NDArray[np.uint8]:
+    """A frame of one bit a pixel. It may start inside a byte, where pydicom loses its place."""
+    count = header.Rows * header.Columns
+    first, skip = divmod(index * count, 8)
+    packed = np.frombuffer(header.PixelData, np.uint8, (skip + count + 7) // 8, first)
+    return np.unpackbits(packed, bitorder="little")[skip : skip + count].reshape(header.Rows, -1)
 
 
 def _look_up(plane: NDArray[Any], header: Dataset) -> NDArray[Any]:

@@ -27,8 +27,8 @@ def read(request: Request, paths: Sequence[Path]) -> Stored:
         uids = [key for key, (_, frames) in found.items() if _uid(frames[0]) == request.series]
         request = replace(request, series=uids[0]) if len(uids) == 1 else request
     frames = request.choose_series(found)
-    reader = segmentation if "SegmentationType" in frames[0].header else volume
-    return reader.read(request, frames)
+    reader = segmentation.read if "SegmentationType" in frames[0].header else volume.read
+    return reader(request, frames)
 
 
 def _uid(frame: Frame) -> str:
