@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from silversmith.errors import InputError
 from silversmith.image import LABELLED, check_labels, check_mask, with_labelled
 from silversmith.metrics.compare import align
 from silversmith.metrics.drawn import Part, describe_part, drawn_by_all, mark_drawn
+from silversmith.threads import cached_property
 
 Raters = Sequence[xr.DataArray] | Mapping[str, xr.DataArray]
 """Each rater's mask or label map, in a list or by the rater's name."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from silversmith.consensus.ballot import Ballot
 from silversmith.consensus.estimate import Estimate, Floats, estimate
 from silversmith.consensus.settings import MAX_ITERATIONS, METHOD, PRIOR, TIES
 from silversmith.errors import InputError
+from silversmith.threads import cached_property
 
 # Probabilities closer than this differ by rounding only.
 _TIED = 1e-9

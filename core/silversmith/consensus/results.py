@@ -1,7 +1,6 @@
 """What a consensus tells its user: the fused image, and how well each rater did."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from silversmith.consensus.fusion import Fusion
 from silversmith.consensus.rates import Rates
 from silversmith.errors import InputError
 from silversmith.metrics.scores import Score, measured
-from silversmith.threads import map_threads
+from silversmith.threads import cached_property, map_threads
 
 _PATTERNS_WORTH_A_THREAD = 2000
 

@@ -7,7 +7,6 @@ are renumbered from 0, which makes room for any number of raters and labels.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from silversmith.metrics.extent import Box, bounding_box, joint_box
-from silversmith.threads import map_threads, run_slabs
+from silversmith.threads import cached_property, map_threads, run_slabs
 
 Codes = NDArray[np.unsignedinteger[Any]]
 

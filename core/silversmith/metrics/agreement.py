@@ -58,7 +58,11 @@ def pairwise_dice(
     arrays = [mask.values if part is None else mask.values & part for mask in aligned]
     box = joint_box(map(bounding_box, arrays)) or (slice(0),)
     bits = np.array([np.packbits(array[box]) for array in arrays])
-    shared = np.array([np.bitwise_count(bits & row).sum(axis=1) for row in bits], float)
+    return dice_matrix(np.array([np.bitwise_count(bits & row).sum(axis=1) for row in bits], float))
+
+
+def dice_matrix(shared: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Turn the voxels that each two masks share, with their sizes on the diagonal, into Dice."""
     with np.errstate(invalid="ignore"):
         return np.asarray(2 * shared / np.add.outer(shared.diagonal(), shared.diagonal()))
 

@@ -1,6 +1,6 @@
 """Bounding boxes, which let every measure skip the empty bulk of a scan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
@@ -28,4 +28,13 @@ def joint_box(boxes: Iterable[Box | None]) -> Box | None:
     return tuple(
         slice(min(side.start for side in sides), max(side.stop for side in sides))
         for sides in zip(*present, strict=True)
+    )
+
+
+def padded_box(mask: NDArray[Any], margins: Sequence[int]) -> Box:
+    """Return the box round a mask, with a margin on each axis as far as it fits."""
+    box = bounding_box(mask) or (slice(0, 1),) * mask.ndim
+    return tuple(
+        slice(max(span.start - margin, 0), min(span.stop + margin, size))
+        for span, margin, size in zip(box, margins, mask.shape, strict=True)
     )

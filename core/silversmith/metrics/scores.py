@@ -1,7 +1,8 @@
 """The one long table in which every part of Silversmith reports its scores."""
 
 import math
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, SupportsFloat
 
@@ -140,8 +141,32 @@ def score_table(scores: Iterable[Score]) -> pd.DataFrame:
     """
     rows = list(scores)
     used = dict.fromkeys(key for row in rows for key in row.keys)
-    keys = dict.fromkeys([*(key for key in USUAL_KEYS if key in used), *used])
-    columns = {key: [str(row.keys.get(key, "")) for row in rows] for key in keys}
-    values = {column: [getattr(row, column) for row in rows] for column in VALUE_COLUMNS}
-    types = {**dict.fromkeys([*keys, *VALUE_COLUMNS], "str"), "value": "float64"}
-    return pd.DataFrame({**columns, **values}).astype(types)
+    keys = list(dict.fromkeys([*(key for key in USUAL_KEYS if key in used), *used]))
+    columns = ScoreColumns(*keys)
+    for row in rows:
+        values = (row.metric, row.value, row.unit, row.status)
+        columns.add([str(row.keys.get(key, "")) for key in keys], [values])
+    return columns.table()
+
+
+class ScoreColumns:
+    """Builds a score table with known keys in little memory, however many rows it gets."""
+
+    def __init__(self, *keys: str) -> None:
+        self._columns: dict[str, list[Any]] = {name: [] for name in (*keys, *VALUE_COLUMNS)}
+
+    def add(self, keys: Sequence[str], rows: Sequence[tuple[str, float, str, str]]) -> None:
+        """Add rows of metric, value, unit and status that share their keys."""
+        repeated = ([key] * len(rows) for key in keys)
+        for (name, column), cells in zip(
+            self._columns.items(), [*repeated, *zip(*rows, strict=True)], strict=True
+        ):
+            column += cells if name == "value" else map(sys.intern, cells)
+
+    def table(self) -> pd.DataFrame:
+        """Hand over all rows, and start afresh."""
+        table = {}
+        for name, column in self._columns.items():
+            table[name] = pd.Series(column, dtype="float64" if name == "value" else "str")
+            column.clear()
+        return pd.DataFrame(table, copy=False)

@@ -1,7 +1,6 @@
 """A mask made ready for measuring, so that one that is compared often is traced only once."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from silversmith.metrics.drawn import Part
 from silversmith.metrics.extent import Box, bounding_box
 from silversmith.metrics.runs import Runs
 from silversmith.metrics.surface import Points, surface_points
+from silversmith.threads import cached_property
 
 _SIDES = np.array([True, False, True])
 

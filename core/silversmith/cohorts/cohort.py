@@ -1,0 +1,176 @@
+"""A cohort: each case's masks by rater, paired by name and never by order."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from silversmith.cohorts.sources import Source, digest
+from silversmith.errors import InputError
+from silversmith.io.folders import natural_order
+
+REFERENCE = "reference"
+"""The rater that the others of a comparison are scored against."""
+
+_LISTED = 12
+
+
+class Entry(NamedTuple):
+    """One mask. Without a `source` it was expected and is missing."""
+
+    case: str
+    rater: str
+    source: Source | None
+    structure: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """The unit of work: one scan's masks, or one structure's where each has its own file."""
+
+    name: str
+    structure: str
+    masks: Mapping[str, Source]
+    image: Source | None = None
+
+    def sources(self) -> list[Source]:
+        return list(filter(None, [*self.masks.values(), self.image]))
+
+    @property
+    def stamp(self) -> str:
+        """A digest that changes when any of the files does."""
+        masks = {rater: source.stamp for rater, source in self.masks.items()}
+        return digest([masks, self.image and self.image.stamp])
+
+
+FindCase = Callable[[str, str], Case]
+"""Takes the names of a case and of a structure, as `Cohort.case` does."""
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Cases and raters, each in natural order.
+
+    Attributes
+    ----------
+    has_reference
+        True where the raters are methods, to be scored against the rater `REFERENCE`.
+    notes
+        What a user should know about how the files were found.
+    """
+
+    cases: Sequence[Case] = field(repr=False)
+    raters: tuple[str, ...]
+    has_reference: bool = False
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        entries: Iterable[Entry],
+        images: Mapping[str, Source] | None = None,
+        *,
+        exclude: Collection[str] = (),
+        has_reference: bool = False,
+        notes: Iterable[str] = (),
+    ) -> Self:
+        """Pair masks by name, leaving out the raters and cases in `exclude`."""
+        kept = _without(_spelled_alike(list(entries)), exclude)
+        cases, structures, raters = (
+            sorted({getattr(entry, key) for entry in kept}, key=in_order)
+            for key in ("case", "structure", "rater")
+        )
+        if len(raters) < 2:
+            found = f"Only the rater {raters[0]} was" if raters else "No mask was"
+            raise InputError(f"{found} found. Give the masks of two or more.")
+        if "" in structures and len(structures) > 1:
+            raise InputError("Only some masks name a structure. Name one for all, or for none.")
+        cells: dict[tuple[str, str], dict[str, Source]] = {
+            (case, structure): {} for case in cases for structure in structures
+        }
+        for case, rater, source, structure in sorted(kept, key=lambda each: in_order(each.rater)):
+            if source is not None:
+                first = cells[case, structure].setdefault(rater, source)
+                if first is not source:
+                    raise InputError(
+                        f"{first.name} and {source.name} are both the mask of {rater} for case "
+                        f"{case}. Remove one, or tell them apart as raters or structures."
+                    )
+        folded = {case.casefold(): image for case, image in (images or {}).items()}
+        found_images = {c: (images or {}).get(c) or folded.get(c.casefold()) for c in cases}
+        remarks = [*notes, *_near_misses(cases, "cases"), *_near_misses(raters, "raters")]
+        if images and (bare := [case for case in cases if found_images[case] is None]):
+            remarks.append(f"No image was found for {listed(bare)}.")
+        paired = [Case(*key, masks, found_images[key[0]]) for key, masks in cells.items()]
+        return cls(paired, tuple(raters), has_reference, tuple(remarks))
+
+    def case(self, name: str, structure: str = "") -> Case:
+        """Return the case that holds a structure."""
+        for case in self.cases:
+            if case.name == name and case.structure in ("", structure):
+                return case
+        raise InputError(f"The cohort has no case {name} any more. Run it again.")
+
+    def __str__(self) -> str:
+        cases = list(dict.fromkeys(case.name for case in self.cases))
+        pictured = len({case.name for case in self.cases if case.image})
+        return (
+            f"Cases ({len(cases)}): {listed(cases)}\nRaters ({len(self.raters)}): "
+            f"{listed(self.raters)}\nGrey images: {pictured or 'none'}"
+        )
+
+
+def listed(names: Collection[str]) -> str:
+    """Join names for a message, leaving out the end of a long list."""
+    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+    return ", ".join(list(names)[:_LISTED]) + more
+
+
+def in_order(name: str) -> tuple[list[tuple[int, str]], str]:
+    """Sort naturally, and always in the same way."""
+    return natural_order(name), name
+
+
+def _spelled_alike(entries: list[Entry]) -> list[Entry]:
+    """Take "Ann" and "ann" for one name, unless that would put two masks in one place."""
+    for key in ("rater", "structure", "case"):
+        names = sorted({getattr(entry, key) for entry in entries}, reverse=True)
+        spelling = {name.casefold(): name for name in names}
+        if len(spelling) < len(names):
+            merged = [e._replace(**{key: spelling[getattr(e, key).casefold()]}) for e in entries]
+            if len(_places(merged)) == len(_places(entries)):
+                entries = merged
+    return entries
+
+
+def _places(entries: list[Entry]) -> set[tuple[str, str, str]]:
+    return {(entry.case, entry.rater, entry.structure) for entry in entries}
+
+
+def _without(entries: list[Entry], exclude: Collection[str]) -> list[Entry]:
+    unwanted = {name.casefold() for name in exclude}
+    known = {name.casefold() for entry in entries for name in (entry.case, entry.rater)}
+    if unknown := [name for name in exclude if name.casefold() not in known]:
+        raters = listed(sorted({entry.rater for entry in entries}, key=in_order))
+        raise InputError(
+            f"There is no rater or case {unknown[0]} to exclude. The raters are {raters}."
+        )
+    if (
+        both := unwanted
+        & {e.case.casefold() for e in entries}
+        & {e.rater.casefold() for e in entries}
+    ):
+        raise InputError(
+            f"{min(both)} is both a case and a rater. Leave it out of a manifest instead."
+        )
+    return [e for e in entries if unwanted.isdisjoint((e.case.casefold(), e.rater.casefold()))]
+
+
+def _near_misses(names: Sequence[str], what: str) -> list[str]:
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        words = re.findall(r"[^\W\d_]+|\d+", name.casefold())
+        groups.setdefault(" ".join(word.lstrip("0") for word in words) or name, []).append(name)
+    alike = [" and ".join(group) for group in groups.values() if len(group) > 1]
+    remark = f"These count as different {what}: {listed(alike)}. Rename them if they are the same."
+    return [remark] if alike else []

@@ -1,0 +1,156 @@
+"""The results as people read them: the tables and charts that the page and the report share."""
+
+import numpy as np
+import pandas as pd
+
+from silversmith.cohorts.results import CohortResults
+from silversmith.metrics.scores import describe
+from silversmith.reports.charts import Chart, Heatmap, Points, Rule
+
+_RATER_METRICS = (
+    "sensitivity",
+    "specificity",
+    "correct_fraction",
+    "dice",
+    "dice_loo",
+    "hd95",
+    "assd",
+)
+_METHOD_METRICS = ("dice", "jaccard", "surface_dice", "hausdorff", "hd95", "assd")
+_COUNTS = {
+    "missed": "Missed",
+    "spurious": "Spurious",
+    "both_empty": "Both empty",
+    "missing": "Missing",
+    "failed": "Failed",
+}
+_MARKS = {"problem": "✗", "warning": "!", "note": "·"}
+_MOST_RATERS_DRAWN = 40
+
+
+def rater_table(results: CohortResults, structure: str, *, intervals: bool = True) -> pd.DataFrame:
+    """Lay out each rater's means over cases, and count what has no score."""
+
+    def estimate(value: float, low: float, high: float, digits: int) -> str:
+        return _estimate(value, low if intervals else np.nan, high, digits)
+
+    summary = results.summary[results.summary["structure"].isin([structure, ""])]
+    bias = results.bias[results.bias["structure"] == structure]
+    metrics = _METHOD_METRICS if results.has_reference else _RATER_METRICS
+    means: dict[str, dict[str, object]] = {rater: {"Cases": 0} for rater in results.raters}
+    counts: dict[str, dict[str, int]] = {rater: {} for rater in results.raters}
+    rows = summary.to_dict("records")
+    for metric in metrics:
+        for row in (row for row in rows if row["metric"] == metric and row["n"]):
+            heading = describe(metric).label + f" ({row['unit']})" * bool(row["unit"])
+            digits = 2 if row["unit"] else 4 if metric in ("specificity", "correct_fraction") else 3
+            means[row[results.key]][heading] = estimate(
+                row["mean"], row["low"], row["high"], digits
+            )
+    for row in rows:
+        if row["metric"] in ("dice", "failure"):
+            means[row[results.key]]["Cases"] += row["n"]
+            counts[row[results.key]] |= {
+                title: row[name] for name, title in _COUNTS.items() if row[name]
+            }
+    for row in bias.to_dict("records"):
+        heading = (
+            "Size bias (%)" if bias["unit"].nunique() == 1 else f"Size bias in {row['unit']} (%)"
+        )
+        means[row[results.key]][heading] = estimate(
+            row["percent"], row["percent_low"], row["percent_high"], 1
+        )
+    tallies = pd.DataFrame(list(counts.values())).fillna(0).astype(int)
+    table = pd.DataFrame([{results.key.capitalize(): rater, **own} for rater, own in means.items()])
+    return pd.concat([table, tallies], axis=1)
+
+
+def icc_sentences(results: CohortResults, structure: str) -> list[str]:
+    """Put the absolute agreement of volumes into words, where there are cases enough for one."""
+    table = results.icc
+    rows = table[(table["structure"] == structure) & (table["form"] == "ICC(2,1)")].dropna(
+        subset="value"
+    )
+    return [
+        f"Volume ICC(2,1) of {row[results.key] if results.has_reference else 'all raters'}: "
+        f"{_estimate(row['value'], row['low'], row['high'], 3)}, over {row['n']} cases."
+        for row in rows.to_dict("records")
+    ]
+
+
+def preflight_grid(results: CohortResults) -> tuple[list[str], list[list[str]]]:
+    """Return headings and rows of the case-by-rater grid. Cases with findings come first."""
+    raters = results.conventions["raters"][:_MOST_RATERS_DRAWN]
+    cells: dict[str, dict[str, dict[str, None]]] = {}
+    for row in results.preflight.to_dict("records"):
+        if row["case"]:
+            column = row["rater"] if row["rater"] in raters else ""
+            cells.setdefault(row["case"], {}).setdefault(column, {})[
+                f"{_MARKS[row['level']]} {row['kind']}"
+            ] = None
+
+    def cell(case: str, rater: str) -> str:
+        return ", ".join(cells.get(case, {}).get(rater, ())) or "✓" * (
+            (case, rater) in results.present
+        )
+
+    cases = dict.fromkeys([*cells, *results.case_names])
+    return ["Case", *raters, "Whole case"], [
+        [c, *(cell(c, r) for r in [*raters, ""])] for c in cases
+    ]
+
+
+def charts(results: CohortResults, structure: str) -> list[Chart]:
+    """Describe the charts of one structure."""
+    scores = results.scores[results.scores["structure"] == structure]
+    if scores["value"].isna().all() or len(results.raters) > _MOST_RATERS_DRAWN:
+        return []
+    wide = scores.pivot(index=[results.key, "case"], columns="metric", values="value")
+    unit = " or ".join(scores["unit"][scores["metric"] == "hd95"].unique())
+
+    def scatter(x: str, y: str, title: str, x_label: str, y_label: str) -> Chart:
+        each = {rater: rows.droplevel(0) for rater, rows in wide.groupby(level=0)}
+        marks = [
+            Points(own[x].to_numpy(), own[y].to_numpy(), rater, labels=list(own.index))
+            for rater in results.raters
+            for own in [each.get(rater, wide.iloc[:0])]
+        ]
+        return Chart(marks, title=title, x_label=x_label, y_label=y_label)
+
+    bias = results.bias[results.bias["structure"] == structure]
+    intervals = {"low": bias["percent_low"].to_numpy(), "high": bias["percent_high"].to_numpy()}
+    sizes = Points(
+        list(bias[results.key]),
+        bias["percent"].to_numpy(),
+        low=intervals["low"],
+        high=intervals["high"],
+    )
+    against = results.conventions["against"]
+    size_chart = Chart(
+        [Rule(0), sizes], title="Size bias", y_label=f"Larger than the {against} (%)"
+    )
+    if results.has_reference:
+        return [scatter("dice", "hd95", "Each case", "Dice", f"HD95 ({unit})"), size_chart]
+    rates = scatter(
+        "specificity", "sensitivity", "Each rater on each case", "Specificity", "Sensitivity"
+    )
+    return [_pairwise_chart(results, structure), rates, size_chart]
+
+
+def _pairwise_chart(results: CohortResults, structure: str) -> Chart:
+    places = {rater: place for place, rater in enumerate(results.raters)}
+    matrix = np.full((len(places), len(places)), np.nan)
+    pairs = results.pairwise_summary[results.pairwise_summary["structure"] == structure]
+    first, second = (pairs[column].map(places).to_numpy(int) for column in ("rater", "other"))
+    matrix[first, second] = matrix[second, first] = pairs["mean"].to_numpy()
+    return Chart(
+        [Heatmap(results.raters, results.raters, matrix, "Dice")], title="Mean pairwise Dice"
+    )
+
+
+def _estimate(value: float, low: float, high: float, digits: int) -> str:
+    if not np.isfinite(value):
+        return "infinite" if value > 0 else "–"
+    return f"{value:.{digits}f}" + f" ({low:.{digits}f} to {high:.{digits}f})" * bool(
+        np.isfinite(low)
+    )

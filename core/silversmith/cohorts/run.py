@@ -1,0 +1,224 @@
+"""Run a cohort into a folder of results, going on from where an earlier run stopped."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from silversmith.batches.journal import Journal
+from silversmith.batches.run import Workers
+from silversmith.cohorts.cohort import Case, Cohort
+from silversmith.cohorts.conventions import conventions
+from silversmith.cohorts.find import find_cohort, pair_predictions
+from silversmith.cohorts.outcome import Outcome
+from silversmith.cohorts.patterns import JOURNAL
+from silversmith.cohorts.results import TABLES, CohortResults
+from silversmith.cohorts.settings import Rules
+from silversmith.cohorts.sources import file_stamp
+from silversmith.cohorts.work import FORMAT, MASKS, Work, work_through
+from silversmith.errors import InputError
+from silversmith.io.load import PathLike
+from silversmith.io.tables import write_table
+from silversmith.io.write import replacing
+from silversmith.progress import Progress, silent
+
+REPORT = "report.html"
+CONVENTIONS = "conventions.json"
+
+_PUBLISHED = (REPORT, CONVENTIONS, *(f"{name}.csv" for name in TABLES))
+
+
+def fuse_cohort(
+    masks: PathLike | Sequence[PathLike],
+    out: PathLike | None = None,
+    *,
+    images: str | None = None,
+    exclude: Collection[str] = (),
+    check_only: bool = False,
+    report: bool = True,
+    workers: int = 0,
+    progress: Progress = silent,
+    **rules: Any,
+) -> CohortResults:
+    """Fuse several raters' masks of many cases, and score each rater.
+
+    Parameters
+    ----------
+    masks
+        A pattern such as ``"DIR/{case}/{rater}.nii.gz"``, a manifest, or one case's files.
+    out
+        The folder for the fused masks, the tables and the report. Cases that it already holds,
+        from the same files and rules, are not computed again. Without it nothing is written.
+    images
+        A pattern with ``{case}`` for the grey images, or the name that they have among the masks.
+    exclude
+        Raters or cases to leave out.
+    check_only
+        Make only the pre-flight report, and write nothing.
+    report
+        Whether to write report.html.
+    workers
+        How many cases run at once; 0 means one for each core.
+    progress
+        Is told the cases done and their total.
+    **rules
+        The attributes of `Rules`, such as ``region`` and ``foreground``, and `ReadOptions`.
+
+    Returns
+    -------
+    CohortResults
+        A case with a problem has no scores, and is listed in ``refused`` and ``preflight``.
+
+    Raises
+    ------
+    InputError
+        If no case at all could be scored.
+    """
+    checked = Rules.of(**rules)
+    cohort = find_cohort(masks, images=images, exclude=exclude)
+    return run_cohort(
+        cohort,
+        checked,
+        out,
+        check_only=check_only,
+        report=report,
+        workers=workers,
+        progress=progress,
+    )
+
+
+def compare_cohort(
+    predictions: PathLike,
+    references: PathLike,
+    out: PathLike | None = None,
+    *,
+    images: str | None = None,
+    exclude: Collection[str] = (),
+    check_only: bool = False,
+    report: bool = True,
+    workers: int = 0,
+    progress: Progress = silent,
+    **rules: Any,
+) -> CohortResults:
+    """Score predictions against the references of the same names. See `fuse_cohort`.
+
+    Each side is a folder, or a pattern with ``{case}``; ``{method}`` tells several methods apart.
+    """
+    checked = Rules.of(**rules)
+    cohort = pair_predictions(predictions, references, images=images, exclude=exclude)
+    return run_cohort(
+        cohort,
+        checked,
+        out,
+        check_only=check_only,
+        report=report,
+        workers=workers,
+        progress=progress,
+    )
+
+
+def run_cohort(
+    cohort: Cohort,
+    rules: Rules,
+    out: PathLike | None,
+    *,
+    check_only: bool = False,
+    report: bool = True,
+    workers: int = 0,
+    progress: Progress = silent,
+) -> CohortResults:
+    """Run a cohort that has been found, as `fuse_cohort` describes."""
+    folder = None if out is None or check_only else Path(out).expanduser()
+    work = Work(rules, cohort.has_reference, check_only, folder)
+    pool = Workers(count=workers, isolated=False)
+    if folder is None:
+        done = work_through(cohort, work, earlier=lambda _: None, workers=pool, progress=progress)
+        results = CohortResults(done, conventions(cohort, work))
+    else:
+        results = _resume(cohort, work, folder, pool, progress)
+    if not check_only and not results.usable:
+        if folder is not None:
+            write_table(results.preflight, folder / "preflight.csv")
+        raise _nothing_scored(results)
+    if folder is not None:
+        publish(results, folder)
+    if folder is not None and report:
+        from silversmith.cohorts.report import build_report  # its charts are slow to import
+
+        title = "Predictions against references" if cohort.has_reference else "Consensus of raters"
+        with replacing(folder / REPORT) as draft:
+            build_report(results, cohort.case, title=title).write(draft)
+    return results
+
+
+def publish(results: CohortResults, folder: Path) -> None:
+    """Write the conventions and the tables."""
+    with replacing(folder / CONVENTIONS) as draft:
+        draft.write_text(json.dumps(results.conventions, indent=2), encoding="utf-8")
+    for name, table in results.tables().items():
+        write_table(table, folder / f"{name}.csv")
+
+
+def _resume(
+    cohort: Cohort, work: Work, folder: Path, workers: Workers, progress: Progress
+) -> CohortResults:
+    if not (folder / JOURNAL).exists():
+        for name in (*_PUBLISHED, MASKS):
+            if (folder / name).exists():
+                raise InputError(
+                    f"{folder / name} is not from an earlier run, and would be replaced. "
+                    "Choose another folder."
+                )
+    with Journal(folder / JOURNAL) as journal:
+        # Tables of an earlier run must not outlive the masks that they describe.
+        _remove(folder, _PUBLISHED)
+
+        def stored(key: str) -> Outcome | None:
+            record = journal.get(key)
+            return (
+                Outcome.from_dict(record["outcome"])
+                if record and record["format"] == FORMAT
+                else None
+            )
+
+        def intact(case: Case) -> Outcome | None:
+            outcome = stored(_key(case.name, case.structure))
+            stamps = outcome.files.items() if outcome else ()
+            return (
+                outcome
+                if all(file_stamp(folder / name) == stamp for name, stamp in stamps)
+                else None
+            )
+
+        keys = [_key(case.name, case.structure) for case in cohort.cases]
+        for key in journal.keys() - set(keys):
+            if gone := stored(key):
+                _remove(folder, gone.files)
+                journal.add(key, None)
+        for outcome in work_through(
+            cohort, work, earlier=intact, workers=workers, progress=progress
+        ):
+            key = _key(outcome.case, outcome.structure)
+            if before := stored(key):
+                _remove(folder, before.files.keys() - outcome.files.keys())
+            journal.add(key, {"format": FORMAT, "outcome": outcome.to_dict()})
+        return CohortResults(filter(None, map(stored, keys)), conventions(cohort, work))
+
+
+def _key(case: str, structure: str) -> str:
+    return json.dumps([case, structure])
+
+
+def _remove(folder: Path, names: Iterable[str]) -> None:
+    for name in names:
+        (folder / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            for parent in Path(name).parents[:-1]:
+                (folder / parent).rmdir()
+
+
+def _nothing_scored(results: CohortResults) -> InputError:
+    first = results.preflight.drop_duplicates(["level", "kind"])
+    causes = first["message"][first["level"] == first["level"].iloc[0]]
+    return InputError("\n".join(["No case could be scored.", *causes]))
