@@ -5,7 +5,8 @@ from bokeh.application.handlers.function import FunctionHandler
 from bokeh.server.tornado import BokehTornado
 from bokeh.settings import settings as bokeh_settings
 from panel.io.application import Application
-from tornado.web import HTTPError, RequestHandler, URLSpec
+from panel.reactive import Syncable
+from tornado.web import HTTPError, RedirectHandler, RequestHandler, URLSpec
 
 from silversmith_dashboard.logs import log
 from silversmith_dashboard.routes.base import PUBLIC, Handler, Route
@@ -29,6 +30,8 @@ def create_application(site: Site) -> BokehTornado:
     bokeh_settings.resources = "server"
     bokeh_settings.perform_document_validation = False
     pn.config.browser_info = False
+    # Panel holds each change back for 50 ms. Previews are latest-wins, and need no such brake.
+    Syncable._debounce = 1
     application = BokehTornado(
         {"/": Application(FunctionHandler(mount))},
         prefix=site.prefix,
@@ -45,7 +48,8 @@ def create_application(site: Site) -> BokehTornado:
         site=site,
     )
     rules = [_rule(f"{site.prefix}/{route.path}", route) for route in all_routes()]
-    application.add_handlers(".*", [*rules, _rule(".*", Route("", NotFound, PUBLIC))])
+    bare_prefix = URLSpec(site.prefix, RedirectHandler, {"url": site.url(""), "permanent": False})
+    application.add_handlers(".*", [*rules, bare_prefix, _rule(".*", Route("", NotFound, PUBLIC))])
     return application
 
 

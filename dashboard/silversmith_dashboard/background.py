@@ -36,6 +36,7 @@ class Background:
         self._lock = Lock()
         self._lanes: dict[Hashable, deque[Task]] = {}
         self._newest: dict[Hashable, Task] = {}
+        self._unfinished = 0
 
     def submit(self, task: Task, key: Hashable = None) -> None:
         """Queue a task. Under a key it supersedes earlier ones; without, all run in order."""
@@ -43,17 +44,18 @@ class Background:
             idle = key not in self._lanes
             waiting = self._lanes.setdefault(key, deque())
             if key is not None:
+                self._unfinished -= len(waiting)
                 waiting.clear()
                 self._newest[key] = task
             waiting.append(task)
+            self._unfinished += 1
         if idle:
             self._executor.submit(self._drain, key)
 
     @property
-    def keys(self) -> set[Hashable]:
-        """The lanes that have work."""
-        with self._lock:
-            return set(self._lanes)
+    def busy(self) -> bool:
+        """Whether any task has yet to be handed back."""
+        return self._unfinished > 0
 
     def _drain(self, key: Hashable) -> None:
         # The thread goes on by itself, so that queued saves happen even if the tab has closed.
@@ -74,6 +76,7 @@ class Background:
 
     def _finish(self, key: Hashable, task: Task, outcome: Future[Any]) -> None:
         with self._lock:
+            self._unfinished -= 1
             newest = key is None or self._newest.get(key) is task
             if newest:
                 self._newest.pop(key, None)

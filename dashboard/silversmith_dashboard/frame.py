@@ -9,6 +9,7 @@ from bokeh.document import Document
 from panel.io.state import set_curdoc
 from panel.viewable import Viewable
 
+from silversmith.cli.compiling import NOTICE
 from silversmith.workspace.projects import ProjectInfo
 from silversmith_dashboard.components.layout import empty_state
 from silversmith_dashboard.logs import explain
@@ -16,6 +17,7 @@ from silversmith_dashboard.pages.registry import PAGES, Page
 from silversmith_dashboard.session import Session, Visit
 from silversmith_dashboard.templating import TEMPLATES
 from silversmith_dashboard.theme import material_theme
+from silversmith_dashboard.warmup import compiling
 
 
 @dataclass
@@ -37,6 +39,8 @@ class Frame:
         visit = self.visit
         session = self.session = Session(visit, document, self.loop)
         document.on_session_destroyed(lambda _: session.close())
+        # After an outage the shell reloads the page, which also works if the server has restarted.
+        document.config.update(reconnect_session=False, notify_connection_status=False)
         with set_curdoc(document):
             pn.config.theme = "dark" if session.dark else "default"
             pn.config.exception_handler = session.fail
@@ -48,6 +52,8 @@ class Frame:
                 margin=0,
             )
             root.server_doc(document, title=f"{self.page.title} · Silversmith", location=False)
+        if compiling.is_set():
+            session.notify(NOTICE, "warning")
         document.template = TEMPLATES.get_template("page.html")
         document.template_variables.update(
             site=visit.site,

@@ -5,6 +5,7 @@ import os
 import numpy as np
 
 import silversmith as ss
+from silversmith.cli.compiling import announcing_compilation
 
 
 def run_kernels() -> None:
@@ -18,4 +19,5 @@ def run_kernels() -> None:
 
 if __name__ == "__main__":
     os.nice(10)
-    run_kernels()
+    with announcing_compilation():
+        run_kernels()

@@ -12,7 +12,6 @@ from panel.io.state import set_curdoc
 
 from silversmith.workspace.errors import AccessError
 from silversmith.workspace.project import Project
-from silversmith.workspace.projects import Projects
 from silversmith.workspace.users import User
 from silversmith_dashboard.background import Background, Task
 from silversmith_dashboard.components.shell import Shell
@@ -23,6 +22,7 @@ T = TypeVar("T")
 
 # Apart from the threads that answer requests, so that slices never queue behind an export.
 _WORKERS = ThreadPoolExecutor(24, thread_name_prefix="page")
+_FIRST_RESULTS_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -67,23 +67,24 @@ class Session:
         self.origin = visit.origin
         self.query = dict(visit.query)
         self.sign_in = visit.sign_in
-        self.shell = Shell(health=visit.site.url("health"))
+        self.shell = Shell(
+            partial(loop.call_soon_threadsafe, self._release), health=visit.site.url("health")
+        )
         self.project = visit.project
         self._document: Document | None = document
         self._loop = loop
         self._background = Background(_WORKERS, self.soon)
         self._polls = Background(_WORKERS, self.soon)
         self._cleanups: list[Callable[[], object]] = []
+        self._held: list[Callable[[], object]] | None = None
 
     def check_access(self) -> None:
-        """Raise `AccessError` if the user has since signed out, or lost their role or project.
+        """Raise `AccessError` if the user has since signed out, or lost the project.
 
         This reads the database, so call it on a thread.
         """
-        user = self.site.user(self.sign_in)
-        if user is None or user.role != self.user.role:
-            raise AccessError("You are signed out. Reload to sign in again.")
-        Projects(self.site.workspace, user).open(self.project.id)
+        if not self.site.admits(self.sign_in, self.project):
+            raise AccessError("You are signed out, or no longer in this project. Reload the page.")
 
     def run(
         self,
@@ -140,8 +141,26 @@ class Session:
             self._loop.call_soon_threadsafe(self._schedule, change)
 
     def _schedule(self, change: Callable[[], object]) -> None:
-        if self._document is not None:
+        if self._held is not None:
+            self._held.append(change)
+        elif self._document is not None:
             self._document.add_next_tick_callback(partial(self._apply, change))
+
+    async def hand_over(self) -> None:
+        """Get ready for the browser to fetch the page.
+
+        Quick work is awaited, so that its results are drawn along with the rest. Later results
+        are held until the page is drawn, as Panel drops or reorders changes made meanwhile.
+        """
+        deadline = self._loop.time() + _FIRST_RESULTS_SECONDS
+        while self._background.busy and self._loop.time() < deadline:
+            await asyncio.sleep(0.01)
+        self._held = self._held or []
+
+    def _release(self) -> None:
+        held, self._held = self._held or [], None
+        for change in held:
+            self._schedule(change)
 
     def _apply(self, change: Callable[[], object]) -> None:
         with set_curdoc(self._document):
@@ -149,7 +168,7 @@ class Session:
                 change()
             except Exception as error:
                 self.fail(error)
-            self.shell.busy = bool(self._background.keys)
+            self.shell.busy = self._background.busy
 
     def notify(self, text: str, kind: Literal["success", "warning", "error"] = "success") -> None:
         """Show a notice. Errors stay until they are dismissed."""

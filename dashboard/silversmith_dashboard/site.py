@@ -6,11 +6,14 @@ import os
 import re
 import secrets
 import socket
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from urllib.parse import urlencode, urlsplit
 
 from silversmith.errors import InputError
+from silversmith.threads import cached_property
+from silversmith.workspace.errors import AccessError
+from silversmith.workspace.project import Project
 from silversmith.workspace.signin import SignIns
 from silversmith.workspace.users import Role, User, Users
 from silversmith.workspace.workspace import Workspace
@@ -133,6 +136,12 @@ class Site:
         if user and self.shared and not Users(self.workspace).have_accounts():
             return None
         return user
+
+    def admits(self, sign_in: str | None, project: Project) -> bool:
+        """Tell whether a sign-in still stands, and its user still belongs to a project."""
+        with suppress(AccessError), project.read():
+            return self.user(sign_in) is not None
+        return False
 
 
 def _is_loopback(host: str) -> bool:

@@ -74,13 +74,20 @@ class Tab:
         cookie = {"name": "silversmith-theme", "value": theme, "url": self.url}
         self.page.context.add_cookies([cookie])
 
+    def unnamed_controls(self):
+        """Return the markup of each control that a screen reader would have no name for."""
+        roles = ("button", "checkbox", "combobox", "link", "slider", "switch", "textbox")
+        unnamed = (self.page.get_by_role(role, name=re.compile(r"^$")) for role in roles)
+        markup = "(all) => all.map((control) => control.outerHTML)"
+        return [found for locator in unnamed for found in locator.evaluate_all(markup)]
+
     def click(self, label):
         self.page.get_by_role("button", name=label, exact=True).click()
 
     def choose(self, label, option):
         """Pick an option of the list with that label."""
         self.page.get_by_role("combobox", name=label).click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.get_by_role("menuitem", name=option, exact=True).click()
 
     def answer(self, text=None):
         """Confirm the open dialog, after typing `text` if it asks for some."""

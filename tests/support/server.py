@@ -43,7 +43,7 @@ class Server:
                 stdout=log,
                 stderr=subprocess.STDOUT,
                 env=os.environ | self._environment,
-                start_new_session=True,
+                process_group=0,
             )
         try:
             self.link = eventually(self._printed_link, timeout=PATIENCE)

@@ -6,7 +6,7 @@ from silversmith.errors import InputError
 from silversmith.settings import Choice, Flag, Integer, Number
 from silversmith_dashboard.components.buttons import button, link_button
 from silversmith_dashboard.components.controls import control
-from silversmith_dashboard.components.downloads import download_button
+from silversmith_dashboard.components.downloads import download, download_button
 from silversmith_dashboard.components.layout import Slot, card, empty_state, page_layout, section
 from silversmith_dashboard.components.scan_picker import ScanPicker
 from silversmith_dashboard.components.table import Table
@@ -75,6 +75,7 @@ def build(session):
         section("Scan", ScanPicker(session, show_scan)),
         section("Settings", *(control(setting, state) for setting in SETTINGS)),
         button("Reset", lambda: state.param.update(floor=0.00123), kind="primary"),
+        button("Use the seed", lambda: session.notify(f"used {state.seed}")),
         button("Refuse", refuse),
         button("Refuse later", lambda: session.run(refuse)),
         button(
@@ -91,3 +92,19 @@ def build(session):
 
 def broken(session):
     raise InputError("heart.nrrd has gone.")
+
+
+def faulty(session):
+    raise KeyError(session.project.name)
+
+
+def large_download(session):
+    """Starts a download of more than any socket's buffers hold."""
+
+    def write(folder):
+        with (folder / "zeros").open("wb") as file:
+            file.truncate(200 << 20)
+        return folder / "zeros"
+
+    download(session, write, subject="scan 1")
+    return text()

@@ -1,10 +1,12 @@
 """The `silversmith` command."""
 
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import click
 
+from silversmith.cli.compiling import announcing_compilation
 from silversmith.errors import InputError
 
 COMMANDS = (
@@ -18,6 +20,16 @@ COMMANDS = (
     "user",
     "backup",
 )
+# The others are spared the time that importing numba takes.
+_NUMERICAL = {"serve", "synthesize", "watershed", "compare", "consensus", "evaluate"}
+
+
+@cache
+def _load(name: str) -> click.Command:
+    command: click.Command = import_module(f"silversmith.cli.{name}").command
+    if name in _NUMERICAL and command.callback:
+        command.callback = announcing_compilation()(command.callback)
+    return command
 
 
 class _Refusal(click.ClickException):
@@ -31,10 +43,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"silversmith.cli.{cmd_name}").command
-        return command
+        return _load(cmd_name) if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

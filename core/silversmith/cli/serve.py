@@ -5,11 +5,17 @@ from pathlib import Path
 import click
 
 from silversmith.cli.workspace_option import workspace_option
+from silversmith.workspace.settings import DEFAULT_PORT
 
 
 @click.command()
 @workspace_option
-@click.option("--port", type=click.IntRange(0, 65535), default=5006, help="0 takes any free port.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    show_default=str(DEFAULT_PORT),
+    help="0 takes any free port, as a single user's server does when the default is in use.",
+)
 @click.option("--demo", is_flag=True, help="Add a project with examples on every page.")
 @click.option("--login", is_flag=True, help="Require accounts, even on loopback.")
 @click.option(
@@ -31,7 +37,7 @@ from silversmith.cli.workspace_option import workspace_option
 def command(
     *,
     root: Path,
-    port: int,
+    port: int | None,
     demo: bool,
     login: bool,
     address: str,

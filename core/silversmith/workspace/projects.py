@@ -121,7 +121,8 @@ def admit(db: Transaction, project_id: int, user: User) -> None:
 
 def dismiss(db: Transaction, project_id: int, user_id: int) -> None:
     """End a user's membership of a project, without checking who asks."""
-    if all(user.id == user_id or not user.active for user in members_of(db, project_id)):
+    others = [user for user in members_of(db, project_id) if user.id != user_id]
+    if not any(user.active and user.role is not Role.READER for user in others):
         raise InputError(
             "This is the project's last member. Add another first, or delete the project."
         )

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 DEFAULT_ROOT = Path.home() / "silversmith-workspace"
+DEFAULT_PORT = 5006
 
 LONGEST_NAME = 255
 SHORTEST_PASSWORD = 12

@@ -74,7 +74,8 @@ class Workspace:
     @contextmanager
     def claim(self) -> Iterator[None]:
         """Be the only server of this workspace, and clear away what a crash left behind."""
-        with self._server_lock("Use that server, stop it, or choose another workspace."):
+        where = self.setting("url") or "that server"
+        with self._server_lock(f"Use {where}, stop it, or choose another workspace."):
             shutil.rmtree(self.scratch, ignore_errors=True)
             self.scratch.mkdir(mode=0o700, exist_ok=True)
             self.arrays.sweep()

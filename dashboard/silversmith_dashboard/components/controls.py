@@ -16,6 +16,12 @@ Value = TypeVar("Value")
 _FIELD = {"sizing_mode": "stretch_width", "size": "small", "margin": (7, 10)}
 # Material places the label of an empty list for a taller field than this.
 _LIST = {**_FIELD, "sx": {"& label[data-shrink=false]": {"transform": "translate(14px, 6px)"}}}
+# The buttons for one more and one less have no names, and crowd a narrow field.
+_NUMBER = {
+    **_FIELD,
+    "format": "0.[000000]",
+    "sx": {"& .MuiInputAdornment-root": {"display": "none"}, "& input": {"padding": "6px 14px"}},
+}
 _SLIDER = {**_FIELD, "margin": (3, 16, 0, 10), "tooltips": False}
 _LONGEST_SLIDER = 1000
 _STOPS_PER_DECADE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
@@ -87,7 +93,7 @@ def _widget(setting: Setting[Any], value: Any, params: dict[str, Any]) -> Materi
         case Integer():
             bounds = {"start": setting.minimum, "end": setting.maximum}
             if setting.maximum - setting.minimum > _LONGEST_SLIDER:
-                return pmui.IntInput(**bounds | _FIELD | common | params)
+                return number_input(whole=True, **bounds | common | params)
             return pmui.IntSlider(**bounds | _SLIDER | common | params)
         case Choice():
             options = {name: option for option, name in setting.options.items()}
@@ -119,6 +125,11 @@ def _labelled(values: list[float]) -> dict[str, float]:
 def text_input(label: str, **params: Any) -> pmui.TextInput:
     """A field for one line of text."""
     return pmui.TextInput(label=label, **_FIELD | params)
+
+
+def number_input(label: str, *, whole: bool = False, **params: Any) -> MaterialWidget:
+    """A field for a number, which the arrow keys also step."""
+    return (pmui.IntInput if whole else pmui.FloatInput)(label=label, **_NUMBER | params)
 
 
 def select(

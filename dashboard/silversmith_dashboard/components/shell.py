@@ -17,8 +17,9 @@ class Shell(JSComponent):
 
     _esm = STATIC / "shell.js"
 
-    def __init__(self, **params: Any) -> None:
+    def __init__(self, on_listening: Callable[[], object], **params: Any) -> None:
         super().__init__(width=0, height=0, margin=0, **params)
+        self._on_listening = on_listening
         self._held: list[dict[str, object]] | None = []
         self._answered: Callable[[str], object] | None = None
 
@@ -42,6 +43,7 @@ class Shell(JSComponent):
             held, self._held = self._held or [], None
             for message in held:
                 self._send_msg(message)
+            self._on_listening()
         elif self._answered is not None:
             answered, self._answered = self._answered, None
             if data["confirmed"]:

@@ -21,6 +21,7 @@ h3, .muted { color: var(--mui-palette-text-secondary); }
 .copyable { background: var(--mui-palette-action-selected); }
 .icon { font: 44px/1 "Material Icons Outlined"; color: var(--mui-palette-text-secondary); }
 """
+_ARIA = {"icon": 'aria-hidden="true"', "problem": 'role="alert"'}
 
 
 class Text(pn.pane.HTML):
@@ -37,7 +38,8 @@ class Text(pn.pane.HTML):
         super().__init__(content, disable_math=True, stylesheets=[_STYLE], **defaults | params)
 
     def _transform_object(self, obj: Any) -> dict[str, Any]:
-        markup = f'<{self._tag} class="{self._kind}">{html.escape(obj or "")}</{self._tag}>'
+        attributes = f'class="{self._kind}" {_ARIA.get(self._kind, "")}'
+        markup = f"<{self._tag} {attributes}>{html.escape(obj or '')}</{self._tag}>"
         return super()._transform_object(markup if obj else "")
 
 

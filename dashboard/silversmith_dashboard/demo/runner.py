@@ -4,36 +4,33 @@ import importlib
 import importlib.util
 from collections.abc import Callable
 
-from silversmith.errors import InputError
+from silversmith.workspace.administration import Administration
 from silversmith.workspace.jobs.worker import run_pending
 from silversmith.workspace.projects import Projects
-from silversmith.workspace.users import Users
+from silversmith.workspace.users import Role
+from silversmith.workspace.workspace import Workspace
 from silversmith_dashboard.pages.registry import PAGES
-from silversmith_dashboard.site import Site
 
 _NAME = "Demo"
 _UNFINISHED = "Demo (being prepared)"
 
 
-def fill_demo(site: Site, say: Callable[[str], None]) -> None:
-    """Run the demo step of each page that has one, unless the demo project exists."""
-    if site.needs_accounts():
-        raise InputError(
-            "The demo is for a workspace without accounts. "
-            "Leave out --demo, or give it a --workspace of its own."
-        )
-    workspace = site.workspace
-    projects = Projects(workspace, Users(workspace).local())
+def fill_demo(workspace: Workspace, say: Callable[[str], None]) -> int:
+    """Return the id of the first administrator's demo project, which is made if it is missing."""
+    users = Administration(workspace, None).users()
+    administrators = [user for user in users if user.active and user.role is Role.ADMINISTRATOR]
+    projects = Projects(workspace, min(administrators, key=lambda user: user.id))
     existing = {project.name: project.id for project in projects.all()}
     if _NAME in existing:
-        return
+        return existing[_NAME]
     if _UNFINISHED in existing:
         projects.delete(existing[_UNFINISHED])
     project = projects.create(_UNFINISHED)
     for page in PAGES:
         step = f"{__package__}.{page.name}"
-        if importlib.util.find_spec(step):
+        if page.has_demo and importlib.util.find_spec(step):
             say(f"Preparing the demo: {page.title}")
             importlib.import_module(step).fill(project)
-            run_pending(workspace)
+            run_pending(workspace, project_id=project.id)
     projects.rename(project.id, _NAME)
+    return project.id

@@ -18,6 +18,8 @@ class Page:
         The name of a Material icon.
     listed : bool
         The navigation has a link to it.
+    has_demo : bool
+        ``fill(project)`` in ``demo/<name>.py`` gives it something to show.
     """
 
     name: str
@@ -25,6 +27,7 @@ class Page:
     icon: str
     roles: frozenset[Role] = RESEARCHERS
     listed: bool = True
+    has_demo: bool = True
 
     @property
     def module(self) -> str:
@@ -44,6 +47,6 @@ PAGES = (
     Page("consensus", "Consensus", "join_inner"),
     Page("experiments", "Experiments", "science"),
     Page("studies", "Studies", "groups"),
-    Page("admin", "Admin", "admin_panel_settings", ADMINISTRATORS),
-    Page("project", "Project", "inventory_2", listed=False),
+    Page("admin", "Admin", "admin_panel_settings", ADMINISTRATORS, has_demo=False),
+    Page("project", "Project", "inventory_2", listed=False, has_demo=False),
 )

@@ -10,7 +10,7 @@ from tornado.httputil import responses
 from tornado.web import Finish, HTTPError, RequestHandler
 
 from silversmith.errors import AmbiguousInputError, InputError
-from silversmith.workspace.errors import AccessError, DiskFullError, NotFoundError
+from silversmith.workspace.errors import AccessError, DiskFullError, NotFoundError, ThrottledError
 from silversmith.workspace.project import Project
 from silversmith.workspace.projects import Projects
 from silversmith.workspace.users import Role, User
@@ -25,7 +25,13 @@ T = TypeVar("T")
 PUBLIC = None
 """In place of a route's roles: no sign-in is needed."""
 
-_STATUSES = {AccessError: 403, NotFoundError: 404, DiskFullError: 507, InputError: 400}
+_STATUSES = {
+    ThrottledError: 429,
+    AccessError: 403,
+    NotFoundError: 404,
+    DiskFullError: 507,
+    InputError: 400,
+}
 _HEADERS = {
     # Bokeh needs inline and evaluated scripts. Nothing may be loaded from, or sent to, other hosts.
     "Content-Security-Policy": (

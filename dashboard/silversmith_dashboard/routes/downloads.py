@@ -52,7 +52,7 @@ class Download(ProjectHandler):
         download = _OFFERS.get(token)
         caller = (self.user.id, self.project.id)
         if download is None or (download.user_id, download.project_id) != caller:
-            raise NotFoundError("That download has expired. Ask for it again on its page.")
+            raise NotFoundError("download")
         del _OFFERS[token]
         try:
             path = download.path
@@ -68,6 +68,9 @@ class Download(ProjectHandler):
 
     async def _stream(self, file: BinaryIO) -> None:
         while chunk := await self.blocking(file.read, _CHUNK_BYTES):
+            if not await self.blocking(self.site.admits, self.sign_in, self.project):
+                self.detach().close()
+                return
             self.write(chunk)
             await self.flush()
 

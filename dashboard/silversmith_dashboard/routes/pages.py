@@ -1,7 +1,6 @@
 """The pages and their websockets. A page is built only for a request that the guard admitted."""
 
 import asyncio
-from contextlib import suppress
 from typing import Any, ClassVar
 
 from bokeh.document import Document
@@ -10,7 +9,6 @@ from bokeh.server.views.ws import WSHandler
 from bokeh.util.token import get_session_id
 from panel.io.server import DocHandler
 
-from silversmith.errors import InputError
 from silversmith.workspace.errors import AccessError
 from silversmith.workspace.projects import Projects
 from silversmith.workspace.users import Role
@@ -61,7 +59,6 @@ class PageHandler(OnApplication, DocHandler):
         return f"{self.site.cookie}-project"
 
     def _frame(self, loop: asyncio.AbstractEventLoop) -> Frame:
-        self.page.load()
         query = {name: self.get_query_argument(name) for name in self.request.query_arguments}
         projects = Projects(self.site.workspace, self.user)
         wanted, last = as_id(query.get("project")), as_id(self.get_cookie(self._project_cookie))
@@ -69,6 +66,7 @@ class PageHandler(OnApplication, DocHandler):
             wanted = last
         project = projects.default() if wanted is None else projects.open(wanted)
         query["project"] = str(project.id)
+        self.page.load()
         visit = Visit(
             self.site, self.sign_in or "", self.user, project, self.origin, self.theme, query
         )
@@ -95,6 +93,7 @@ class PageSocket(OnApplication, WSHandler):
         self._session = _frame_of(page.document).session
         if self._session.sign_in != self.sign_in:
             raise AccessError("That page was opened by someone else.")
+        await self._session.hand_over()
 
     def open(self, *_: str, **__: str) -> None:
         """Start watching the connection."""
@@ -110,23 +109,21 @@ class PageSocket(OnApplication, WSHandler):
         super().on_close()
 
     async def _handle(self, message: Any) -> Any:
-        if await self.close_if_barred():
+        if await self.blocking(self.is_barred):
+            self.close(_POLICY_VIOLATION)
             return None
         return await super()._handle(message)
 
-    async def close_if_barred(self) -> bool:
-        """Close the connection if its user has lost access, and tell whether that happened."""
-        with suppress(InputError):
-            await self.blocking(self._session.check_access)
-            return False
-        self.close(_POLICY_VIOLATION)
-        return True
+    def is_barred(self) -> bool:
+        """Look up whether the page's user has lost access."""
+        return not self.site.admits(self.sign_in, self._session.project)
 
 
 async def close_barred_sockets() -> None:
     """Close the pages of people who signed out or lost access, even if they send nothing."""
-    for socket in list(PageSocket.live):
-        await socket.close_if_barred()
+    sockets = list(PageSocket.live)
+    for socket in await asyncio.to_thread(lambda: [each for each in sockets if each.is_barred()]):
+        socket.close(_POLICY_VIOLATION)
 
 
 class Home(Handler):
@@ -148,7 +145,7 @@ class NewProject(Handler):
 
 
 ROUTES = [
-    Route("?", Home, EVERYONE),
+    Route("", Home, EVERYONE),
     Route("projects", NewProject, RESEARCHERS),
     *(Route(page.name, PageHandler, page.roles, {"page": page}) for page in PAGES),
     *(Route(f"{page.name}/ws", PageSocket, page.roles, {"page": page}) for page in PAGES),

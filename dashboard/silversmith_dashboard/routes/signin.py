@@ -67,7 +67,8 @@ class Login(Form):
         if token is None:
             await self.show_form("")
         elif sign_in := await self.blocking(self.site.open_link, token):
-            self.enter(sign_in)
+            project = self.get_query_argument("project", None)
+            self.enter(sign_in, project and self.site.url("data", project=project))
         elif await self.blocking(self.site.user, self.sign_in):
             self.redirect(self.site.url(""))
         else:

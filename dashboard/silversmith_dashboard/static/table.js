@@ -38,6 +38,7 @@ export function render({ model }) {
       add(cell, "button", { textContent: heading }).onclick = () => {
         sorted = { column, direction: current ? -sorted.direction : 1 };
         draw();
+        scroller.querySelectorAll("th button")[column].focus();
       };
     });
     if (model.content.actions.some((labels) => labels.length)) add(line, "th");
@@ -69,6 +70,7 @@ export function render({ model }) {
     const { headings, rows, empty } = model.content;
     const formats = headings.map((_, column) => formatOf(rows.map((row) => row[column])));
     const order = [...rows.keys()];
+    if (sorted.column >= headings.length) sorted.column = null;
     const { column, direction } = sorted;
     if (column !== null) order.sort((a, b) => compare(rows[a][column], rows[b][column], direction));
     const table = document.createElement("table");

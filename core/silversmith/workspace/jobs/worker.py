@@ -75,11 +75,12 @@ def end_attempt(
         db.execute(query, (state, json.dumps(result), error, ended, job_id, attempt))
 
 
-def run_pending(workspace: Workspace) -> None:
-    """Run all queued jobs in this process, one after another, as a script without a server may."""
+def run_pending(workspace: Workspace, *, project_id: int | None = None) -> None:
+    """Run the queued jobs, or one project's, in this process, as a script without a server may."""
+    query = "SELECT min(id) FROM jobs WHERE state = 'queued' AND coalesce(project_id = ?, true)"
     while True:
         with workspace.database.read() as db:
-            job_id = db.value("SELECT min(id) FROM jobs WHERE state = 'queued'")
+            job_id = db.value(query, project_id)
         if job_id is None:
             return
         if attempt := begin_attempt(workspace, job_id):

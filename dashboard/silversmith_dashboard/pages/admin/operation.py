@@ -5,12 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 import panel as pn
-import panel_material_ui as pmui
 
 from silversmith.io.tables import write_table
 from silversmith.workspace.audit import AuditEntry
 from silversmith_dashboard.components.buttons import button
-from silversmith_dashboard.components.controls import text_input
+from silversmith_dashboard.components.controls import number_input, text_input
 from silversmith_dashboard.components.downloads import download_button
 from silversmith_dashboard.components.job_progress import describe
 from silversmith_dashboard.components.layout import card, fields
@@ -49,9 +48,7 @@ def jobs(state: AdminState) -> pn.Column:
     """Watch and cancel everyone's jobs, and limit their memory."""
     administration = state.administration
     budget = text(muted=True)
-    gigabytes = pmui.FloatInput(
-        label="Memory for jobs (GB)", value=None, start=0, step=1, size="small", width=220
-    )
+    gigabytes = number_input("Memory for jobs (GB)", value=None, start=0, step=1)
     table = Table(
         {"title": "Job", "user": "Started by", "created": "Submitted", "progress": "Progress"},
         actions={"Cancel": lambda row: state.change(administration.cancel_job, row["id"])},
