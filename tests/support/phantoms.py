@@ -1,38 +1,44 @@
-"""Blurred, noisy objects whose true outline is known."""
+"""Small scans whose edge, means and noise are known."""
 
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, special
 
 import silversmith as ss
 
 
-def lobed(dims, shape, *, spacing=None, share=0.28):
-    """A three-lobed ball whose radius is `share` of the image's width. In time it beats."""
-    steps = {dim: (spacing or {}).get(dim, 1) for dim in dims}
-    at = dict(zip(dims, np.indices(shape, sparse=True), strict=True))
-    sizes = dict(zip(dims, shape, strict=True))
-    z, y, x = ((at[d] - sizes[d] / 2 + 0.3) * steps[d] if d in at else 0 for d in "zyx")
-    distance = np.sqrt(z**2 + y**2 + x**2)
-    lobes = np.cos(3 * np.arctan2(y, x) + 0.4) * np.hypot(y, x) / distance
-    beat = 1 + 0.15 * np.cos(2 * np.pi * at["t"] / sizes["t"]) if "t" in at else 1
-    radius = share * shape[-1] * steps["x"] * beat * (1 + 0.18 * lobes)
-    return ss.as_mask(distance < radius, dims, spacing=spacing)
+def ball_distance(shape, radius, centre=None):
+    centre = (np.array(shape) - 1) / 2 if centre is None else centre
+    offsets = np.moveaxis(np.indices(shape), 0, -1) - centre
+    return np.linalg.norm(offsets, axis=-1) - radius
 
 
-def imaged(truth, *, blur=1.5, noise=0.15, colour=None, rng=0):
-    """An image of contrast 1, with Gaussian blur (in steps along x) and white noise."""
-    spacing = ss.Grid.of(truth).spacing
-    widths = [0 if dim == "t" else blur * spacing["x"] / spacing[dim] for dim in truth.dims]
-    image = truth.copy(data=ndimage.gaussian_filter(truth.values.astype(float), widths))
-    if colour is not None:
-        image = image.expand_dims(c=len(colour), axis=-1) * np.array(colour)
-    return image + np.random.default_rng(rng).normal(0, noise, image.shape)
+def phantom(shape=(96, 96), radius=24, *, noise=8.0, halo=0.0, seed=0, dtype=np.int16):
+    """A ball of 200 in 100, with a soft edge, smooth noise, and perhaps a halo 6 pixels out."""
+    distance, dims = ball_distance(shape, radius), "tzyx"[-len(shape) :]
+    grain = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=shape), 0.7)
+    values = 100 + 100 * special.ndtr(-distance) + noise * grain / grain.std()
+    values += halo * np.exp(-0.5 * ((distance - 6) / 1.5) ** 2)
+    return ss.as_image(values.round().astype(dtype), dims), ss.as_mask(distance < 0, dims)
 
 
-def centre(image):
-    return {dim: size // 2 for dim, size in image.sizes.items() if dim != "c"}
+def library_of(*pairs):
+    return ss.TextureLibrary.from_outlines(pairs or [phantom()], rng=0)
 
 
-def jaccard(one, two):
-    one, two = np.asarray(one, bool), np.asarray(two, bool)
-    return (one & two).sum() / (one | two).sum()
+def flat_library(inside=100.0, outside=0.0, dtype=np.float32):
+    """One constant patch of each tissue."""
+    tissues = {"interior": inside, "exterior": outside}
+    return ss.TextureLibrary(
+        tuple(
+            ss.whole_patch(ss.as_image(np.full((8, 8), value, dtype), "yx"), tissue)
+            for tissue, value in tissues.items()
+        )
+    )
+
+
+def shape_of(size, name="blob", **geometry):
+    return ss.builtin_shape(name, ss.Grid.create("tzyx"[-len(size) :], size, **geometry))
+
+
+def correlation(first, second):
+    return np.corrcoef(np.ravel(first), np.ravel(second))[0, 1]

@@ -65,7 +65,7 @@ def write_silver(
 def new_folder(folder: PathLike) -> Path:
     """Return the path, unless something is there already."""
     path = Path(folder)
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+    if path.exists() and (not path.is_dir() or any(p.is_file() for p in path.rglob("*"))):
         raise InputError(f"{path} is not an empty folder. Choose a new one, or empty it.")
     return path
 

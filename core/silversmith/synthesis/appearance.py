@@ -1,6 +1,7 @@
 """What the profile model learns from one outlined sample."""
 
 from dataclasses import dataclass
+from threading import Lock
 from typing import Self
 from weakref import WeakKeyDictionary
 
@@ -22,9 +23,11 @@ _CELL = 0.3
 """The side of a layout's cell, as a share of the object's radius."""
 _MOST_CELLS = 48
 _MOST_SLICES = 8
+_ROOM = 2**29
 _TINY = np.float32(1e-20)
 
 _fitted: WeakKeyDictionary[Sample, dict[bool, "Appearance"]] = WeakKeyDictionary()
+_fitted_lock = Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +55,17 @@ class Appearance:
 
     @classmethod
     def of(cls, sample: Sample, *, across_slices: bool) -> "Appearance":
-        """Fit a sample, once for as long as it lives."""
-        fits = _fitted.setdefault(sample, {})
+        """Fit a sample. The fit is kept for as long as the sample lives, if there is room."""
         across_slices = across_slices and len(sample.mask) > 1
-        if across_slices not in fits:
-            fits[across_slices] = cls._fit(sample, across_slices)
-        return fits[across_slices]
+        fit = _fitted.get(sample, {}).get(across_slices)
+        if fit is None:
+            fit = cls._fit(sample, across_slices)
+            with _fitted_lock:
+                # A batch visits all samples in turn, so dropping the oldest would keep none.
+                while _bytes_kept() > _ROOM:
+                    _fitted.popitem()
+                _fitted.setdefault(sample, {})[across_slices] = fit
+        return fit
 
     @classmethod
     def _fit(cls, sample: Sample, across_slices: bool) -> Self:
@@ -85,6 +93,11 @@ class Appearance:
             correlation(grain[1:], grain[:-1]) if len(grain) > 1 else None,
             pose,
         )
+
+
+def _bytes_kept() -> int:
+    kept = [fit for fits in _fitted.values() for fit in fits.values()]
+    return sum(fit.scene.nbytes + fit.layout.table.nbytes for fit in kept)
 
 
 def _separated(detail: Values, level: Field) -> tuple[Values, Values]:

@@ -6,15 +6,21 @@ from typing import Self
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from silversmith.errors import InputError
 from silversmith.grid import Grid
+from silversmith.synthesis.layout import KNOBS
 from silversmith.synthesis.library import TextureLibrary
 from silversmith.synthesis.options import Options
 from silversmith.synthesis.placement import Placement
+from silversmith.synthesis.pose import Pose
 from silversmith.synthesis.settings import SEED
 from silversmith.synthesis.shapes import Shape
 from silversmith.synthesis.silver import Preview, SilverStandard, Synthesizer
+from silversmith.threads import cached_property
+
+_JITTER = 0.1
 
 
 class Batch:
@@ -92,12 +98,39 @@ class Batch:
         return latest[1]
 
     def seed_of(self, index: int) -> int:
-        """The seed of an image. Seeds deal out the library's samples evenly, in random order."""
+        """The seed of an image. Its remainder names the sample that the profile model paints."""
         count = len(self.library.samples) or 1
-        lap, place = divmod(index, count)
-        sample = np.random.default_rng([self.seed, lap, 2]).permutation(count)[place]
         rest = np.random.default_rng([self.seed, index]).integers(SEED.maximum // count)
-        return int(rest * count + sample)
+        lap, number = divmod(index, len(self.shapes))
+        return int(rest * count + self._dealt(lap, count)[number])
+
+    def _dealt(self, lap: int, count: int) -> NDArray[np.int64]:
+        """Deal a sample to each shape: all samples as often, and like sizes together."""
+        first, stop = lap * len(self.shapes), (lap + 1) * len(self.shapes)
+        decks = [
+            np.random.default_rng([self.seed, deck, 2]).permutation(count)
+            for deck in range(first // count, stop // count + 1)
+        ]
+        hand = np.concatenate(decks)[first % count :][: len(self.shapes)]
+        if len(set(hand)) == 1:
+            return hand
+        from scipy.optimize import linear_sum_assignment
+
+        # The jitter shuffles shapes that are much alike, so that none is tied to one scan.
+        wanted, offered = self._axes
+        wanted = np.random.default_rng([self.seed, lap, 3]).normal(
+            wanted, KNOBS.get("jit", _JITTER)
+        )
+        return np.asarray(hand[linear_sum_assignment(-wanted @ offered[hand].T)[1]])
+
+    @cached_property
+    def _axes(self) -> list[NDArray[np.float64]]:
+        """The logarithms of the short and long axis of each shape, and of each sample."""
+        shapes = (np.expand_dims(s.mask.values, 0) for s in self.shapes)
+        return [
+            np.log([np.linalg.eigvalsh(Pose.of(mask).spread) for mask in masks]) / 2
+            for masks in (shapes, (sample.mask for sample in self.library.samples))
+        ]
 
     def _checked(self, options: Options) -> Options:
         for shape in self.shapes:

@@ -1,7 +1,7 @@
 """What painting needs to know about one shape. It is measured on demand, and kept."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from silversmith.contour.polygon import Polygon
 from silversmith.grid import Grid
 from silversmith.image import on_grid
-from silversmith.metrics.extent import Box
+from silversmith.metrics.extent import Box, padded_box
 from silversmith.synthesis.distance import (
     Field,
     extend_distance,
@@ -18,11 +18,11 @@ from silversmith.synthesis.distance import (
     reach,
 )
 from silversmith.synthesis.layout import REACH
-from silversmith.synthesis.planes import padded_box, pixel_grid, slice_step
+from silversmith.synthesis.planes import pixel_grid, slice_step
 from silversmith.synthesis.pose import Pose
 from silversmith.synthesis.shapes import Shape
 from silversmith.synthesis.strips import Wrapping, in_pixels, smooth_outline
-from silversmith.threads import map_threads
+from silversmith.threads import cached_property, map_threads
 
 Index = tuple[int, int]
 """A slice, as (t, z)."""
@@ -66,9 +66,7 @@ class Canvas:
 
     @cached_property
     def pose(self) -> Pose:
-        return Pose.of(
-            self.mask.sum(axis=0, dtype=np.uint16) if len(self.mask) > 1 else self.mask[0]
-        )
+        return Pose.of(self.mask[self.box], [span.start for span in self.box[1:]])
 
     @cached_property
     def polygon(self) -> Polygon:

@@ -47,8 +47,9 @@ def extend_distance(
     level: Field, limit: float, *, axis: int, step: float = 1.0, keep: slice = _ALL
 ) -> Field:
     """Let a Euclidean distance reach along one more axis, and return the part `keep` of it."""
-    gaps = (np.arange(reach(limit, step), dtype=np.float32) + np.float32(0.5)) * np.float32(step)
-    squared = _relax(level * np.abs(level), axis, along=gaps**2, across=gaps**2, keep=keep)
+    gaps = np.arange(1, reach(limit, step) + 1, dtype=np.float32) * np.float32(step)
+    along, across = gaps**2, (gaps - np.float32(step / 2)) ** 2
+    squared = _relax(level * np.abs(level), axis, along=along, across=across, keep=keep)
     return np.copysign(np.sqrt(np.abs(squared)), squared)
 
 

@@ -170,7 +170,7 @@ def _collect(
         cell[lower + 1, -1] += share
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
 def _look_up(
     table: NDArray[np.float32],
     to_cells: np.float32,

@@ -5,7 +5,6 @@ import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from itertools import count
 from typing import Any, Self
 
@@ -19,6 +18,7 @@ from silversmith.synthesis.patches import TISSUES, Patch, Piece, pick_patches
 from silversmith.synthesis.samples import Sample, cut_samples
 from silversmith.synthesis.settings import H_IN, H_OUT, PATCH_COUNT, PATCH_SIZE, STRIP_LENGTH
 from silversmith.synthesis.strips import Strip, strips_around
+from silversmith.threads import cached_property
 
 Item = Patch | Strip | Sample
 Outlined = tuple[xr.DataArray, xr.DataArray]
@@ -100,8 +100,6 @@ class TextureLibrary:
     ) -> Self:
         """As `from_outlines`, but add to a copy of this library, in the sizes that it has."""
         pairs, generator = self._named_apart(outlines), np.random.default_rng(rng)
-        if not pairs:
-            raise InputError("No outlines were given. Give at least one image with its mask.")
         items: list[Item] = [sample for pair in pairs for sample in cut_samples(*pair)]
         for tissue in TISSUES:
             present = self.patches_of(tissue)
@@ -219,7 +217,10 @@ class TextureLibrary:
 
     def _named_apart(self, outlines: Iterable[Outlined]) -> list[Outlined]:
         """Number images that have no name or the same, so that each item's source is one image."""
-        pairs = [(check_image(image), mask) for image, mask in outlines]
+        given = list(outlines)
+        if not given or not all(isinstance(pair, Sequence) and len(pair) == 2 for pair in given):
+            raise InputError("No outlines were found. Give a list of (image, mask) pairs.")
+        pairs = [(check_image(image), mask) for image, mask in given]
         names = [subject(image, "") for image, _ in pairs]
         taken = {item.source for item in self.items} | set(names)
         for number, (image, mask) in enumerate(pairs):

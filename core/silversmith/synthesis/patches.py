@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,17 +12,18 @@ from scipy import fft, ndimage
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import subject
+from silversmith.metrics.extent import padded_box
 from silversmith.synthesis.fourier import Spectrum, mirrored, spectrum_of
 from silversmith.synthesis.planes import (
     evenly_chosen,
     frozen_copy,
     image_planes,
     outlined_planes,
-    padded_box,
     slice_index,
 )
 from silversmith.synthesis.quilting import roomiest_square, square_corners
 from silversmith.synthesis.settings import PATCH_COUNT, PATCH_SIZE
+from silversmith.threads import cached_property
 
 TISSUES = ("interior", "exterior")
 LARGEST_PATCH = 1024

@@ -14,8 +14,8 @@ from silversmith.contour.polygon import Polygon
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import on_grid
+from silversmith.metrics.extent import padded_box
 from silversmith.synthesis.distance import planar_distance
-from silversmith.synthesis.planes import padded_box
 from silversmith.synthesis.settings import (
     DEFORMATION,
     PLACEMENT_SETTINGS,

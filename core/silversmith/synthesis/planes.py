@@ -12,7 +12,6 @@ from silversmith.alignment import adopt_grid
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import check_image, check_mask, labelled_part, subject
-from silversmith.metrics.extent import Box, bounding_box
 from silversmith.threads import run_slabs
 
 
@@ -69,15 +68,6 @@ def slice_index(grid: Grid, position: Mapping[str, int]) -> tuple[int, int]:
 def slice_step(grid: Grid) -> float:
     """The distance between slices, in pixels."""
     return grid.spacing["z"] / min(grid.spacing["y"], grid.spacing["x"])
-
-
-def padded_box(mask: NDArray[np.bool_], margins: Sequence[int]) -> Box:
-    """The box round a mask, with a margin on each axis as far as it fits."""
-    box = bounding_box(mask) or (slice(0, 1),) * mask.ndim
-    return tuple(
-        slice(max(span.start - margin, 0), min(span.stop + margin, size))
-        for span, margin, size in zip(box, margins, mask.shape, strict=True)
-    )
 
 
 def evenly_chosen(items: Sequence[Any] | NDArray[Any], most: int) -> list[Any]:

@@ -1,7 +1,8 @@
 """How a sample is laid over a new shape: turned, mirrored, scaled and gently warped."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,13 +26,16 @@ class Pose:
     spread: NDArray[np.float64]
 
     @classmethod
-    def of(cls, weights: NDArray[Any]) -> Self:
-        by_slice, footprint = weights.sum(axis=(1, 2)), weights.sum(axis=0)
-        z, points = np.arange(len(weights)), np.nonzero(footprint)
+    def of(cls, mask: NDArray[np.bool_], corner: Sequence[int] = (0, 0, 0)) -> Self:
+        """Measure a mask over all its time points. `corner` is where it lies in its image."""
+        planes = mask.reshape(-1, *mask.shape[-2:])
+        areas = np.reshape([np.count_nonzero(plane) for plane in planes], (-1, mask.shape[-3]))
+        by_slice, footprint = areas.sum(axis=0), planes.sum(axis=0, dtype=np.int32)
+        z, points = np.arange(len(by_slice)), np.nonzero(footprint)
         centre = [np.average(z, weights=by_slice), *np.average(points, 1, footprint[points])]
         depth = np.sqrt(np.average((z - centre[0]) ** 2, weights=by_slice) + 1 / 12)
         spread = np.cov(points, aweights=footprint[points], bias=True) + np.eye(2) / 12
-        return cls(np.array(centre), float(depth), spread)
+        return cls(np.add(centre, corner), float(depth), spread)
 
     @property
     def radius(self) -> float:

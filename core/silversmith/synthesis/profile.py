@@ -70,8 +70,7 @@ class ProfilePainter:
         if canvas.mask.shape[1] == 1 < len(mask):
             areas = mask.sum(axis=(1, 2))
             z = rng.choice(len(mask), p=areas / areas.sum())
-            one = Pose.of(mask[z : z + 1])
-            source = Pose(one.centre + np.array([z, 0, 0]), one.depth, one.spread)
+            source = Pose.of(mask[z : z + 1], (z, 0, 0))
         return Overlay(source, len(mask), canvas.pose, canvas.mask.shape[1:], canvas.step, rng)
 
     def _draw_tile(

@@ -13,6 +13,7 @@ from scipy import ndimage
 
 _CANDIDATES = 4
 _FEWEST_PLACES = 16
+_LARGEST_TILE = 256
 _STRIDES = (32, 16, 8, 4, 2, 1)
 
 
@@ -46,7 +47,7 @@ class Swatches:
 
     def quilt(self, extent: int, rng: np.random.Generator) -> NDArray[np.float32]:
         """Sew a new (y, x, channel) tile that covers `extent` pixels, or else repeats seldom."""
-        side = min(max(1 << (extent - 1).bit_length(), 128), 64 * self.stride, 512)
+        side = min(max(1 << (extent - 1).bit_length(), 128), 64 * self.stride, _LARGEST_TILE)
         count = side // self.stride
         choices = self.corners[rng.integers(len(self.corners), size=(count, count, _CANDIDATES))]
         tile = np.zeros((side, side, self.planes.shape[-1]), np.float32)

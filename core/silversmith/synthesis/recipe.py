@@ -8,7 +8,7 @@ from typing import Any
 from silversmith.errors import InputError
 from silversmith.synthesis.library import TextureLibrary
 from silversmith.synthesis.options import Options
-from silversmith.synthesis.settings import SEED
+from silversmith.synthesis.settings import OPTION_SETTINGS, SEED
 from silversmith.synthesis.shapes import Shape
 
 VERSION = 1
@@ -31,8 +31,7 @@ def write_recipe(
 def read_recipe(recipe: Mapping[str, Any], library: TextureLibrary) -> tuple[Shape, Options, int]:
     """Return the shape, options and seed of a recipe that was made with this library."""
     try:
-        rest = dict(recipe)
-        version, fingerprint = rest.pop("version"), rest.pop("library")
+        version, fingerprint = recipe["version"], recipe["library"]
         if version != VERSION:
             raise InputError(
                 f"The recipe has version {version}, and this Silversmith follows version "
@@ -43,8 +42,8 @@ def read_recipe(recipe: Mapping[str, Any], library: TextureLibrary) -> tuple[Sha
                 "The recipe was made with another library, or this one has changed since. Use the "
                 "library as it was then."
             )
-        shape, seed = Shape.from_dict(rest.pop("shape")), SEED.check(rest.pop("seed"))
-        return shape, Options(**rest), seed
+        options = Options(**{setting.name: recipe[setting.name] for setting in OPTION_SETTINGS})
+        return Shape.from_dict(recipe["shape"]), options, SEED.check(recipe["seed"])
     except InputError:
         raise
     except (KeyError, OverflowError, TypeError, ValueError, zlib.error) as error:

@@ -1,5 +1,6 @@
 """Outlined samples: the part of a scan round its object, from which the profile model learns."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
@@ -12,18 +13,19 @@ from scipy import ndimage
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import subject
-from silversmith.metrics.extent import Box
+from silversmith.metrics.extent import Box, padded_box
 from silversmith.synthesis.patches import position_on
 from silversmith.synthesis.planes import (
     evenly_chosen,
     frozen_copy,
     outlined_planes,
-    padded_box,
     slice_step,
 )
 
 _MOST_PER_IMAGE = 6
 _MARGIN = 48
+_MOST_VOXELS = 2**21
+_FEWEST_SLICES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,8 @@ class Sample:
         name, mask = self.source or "The sample", self.mask
         if mask.ndim != 3 or self.pixels.shape[:-1] != mask.shape or not self.slice_step > 0:
             raise InputError(f"{name} does not match its mask. Make it with cut_samples.")
+        if min(mask.shape[1:]) < 2:
+            raise InputError(f"{name} is one pixel wide. Outline an object on a whole slice.")
         if mask.all() or not mask.any():
             raise InputError(f"{name} shows only one tissue. Outline an object within it.")
         object.__setattr__(self, "pixels", frozen_copy(self.pixels, name))
@@ -69,13 +73,13 @@ def cut_samples(
     samples = []
     for t, run in evenly_chosen(drawn_runs(inside, drawn), _MOST_PER_IMAGE):
         shown = inside[t, run]
-        box = sample_box(shown, grid)
+        box = _thinned(sample_box(shown, grid), shown)
         pixels = planes[t, run][box]
         neighbour = planes[t - 1 if t else 1, run][box] if len(planes) > 1 else None
         sample = Sample(
             pixels,
             shown[box],
-            slice_step=slice_step(grid),
+            slice_step=slice_step(grid) * box[0].step,
             persistence=None if neighbour is None else _persistence(pixels, neighbour),
             source=source or subject(image, ""),
             position=position_on(grid, t, run.start + box[0].start, box[1].start, box[2].start),
@@ -104,6 +108,13 @@ def correlation(first: NDArray[np.float32], second: NDArray[np.float32]) -> floa
     """Correlate two textures of mean zero. Flat ones give 0."""
     energy = np.sqrt(np.square(first).sum(dtype=float) * np.square(second).sum(dtype=float))
     return float((first * second).sum(dtype=float) / energy) if energy > 0 else 0.0
+
+
+def _thinned(box: Box, shown: NDArray[np.bool_]) -> Box:
+    """Skip slices of a large box evenly, but never the one that shows most of the object."""
+    areas = shown[box].sum(axis=(1, 2))
+    step = math.ceil(min(shown[box].size / _MOST_VOXELS, len(areas) / _FEWEST_SLICES))
+    return slice(box[0].start + int(areas.argmax()) % step, box[0].stop, step), *box[1:]
 
 
 def _persistence(pixels: NDArray[Any], neighbour: NDArray[Any]) -> float:

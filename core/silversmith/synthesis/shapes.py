@@ -32,6 +32,8 @@ class Shape:
     @classmethod
     def of(cls, shape: "Shape | xr.DataArray") -> "Shape":
         """Check a shape. Slices and time points that were not drawn are interpolated."""
+        if isinstance(shape, Polygon | Mesh):
+            raise InputError("The outline has no grid. Use Shape.from_contour(outline, image).")
         contour = shape.contour if isinstance(shape, Shape) else None
         mask = check_mask(shape.mask if isinstance(shape, Shape) else shape, "The shape")
         grid, name = sliced_grid(mask, "The shape"), subject(mask, "The shape")

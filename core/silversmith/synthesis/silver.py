@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ from silversmith.synthesis.settings import (
 from silversmith.synthesis.shapes import Shape
 from silversmith.synthesis.tiling import Plane, store
 from silversmith.synthesis.two_tissue import TwoTissuePainter
-from silversmith.threads import map_threads
+from silversmith.threads import cached_property, map_threads
 
 Painter = ProfilePainter | TwoTissuePainter
 
@@ -54,9 +53,9 @@ class SilverStandard:
         The settings, with nothing left automatic.
     """
 
-    image: xr.DataArray
-    truth: xr.DataArray
-    contour: Polygon | Mesh | None
+    image: xr.DataArray = field(repr=False)
+    truth: xr.DataArray = field(repr=False)
+    contour: Polygon | Mesh | None = field(repr=False)
     clipped: float
     options: Options
     seed: int
@@ -81,6 +80,12 @@ class SilverStandard:
     @cached_property
     def _maps(self) -> tuple[xr.DataArray, xr.DataArray]:
         return self._synthesizer.maps(self.options, self.seed)
+
+    def _repr_png_(self) -> bytes:
+        from silversmith.reports import palette, pictures
+
+        truth = pictures.Outline(self.truth, "Truth", palette.color(1))
+        return pictures.picture(self.image, [truth], at=pictures.busiest_slice(self.truth)).png
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,8 @@ from silversmith.synthesis.patches import Patch, Piece
 from silversmith.synthesis.quilting import Swatches
 from silversmith.synthesis.tiling import ONCE, Plane, tiled
 
+_NARROWEST = 1e-6
+
 
 @dataclass(frozen=True)
 class _Tissue:
@@ -64,7 +66,7 @@ class TwoTissuePainter:
 
     def _ramp(self, distance: NDArray[np.float32], step: NDArray[np.bool_]) -> NDArray[np.float32]:
         """Fall from 1 to 0 as the distance rises from -w to w. With w = 0, follow the step."""
-        if not self._options.w:
+        if self._options.w < _NARROWEST:
             return step.astype(np.float32)
         return np.clip(np.float32(0.5) - distance * np.float32(0.5 / self._options.w), 0, 1)
 

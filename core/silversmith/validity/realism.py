@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from silversmith.errors import InputError
+from silversmith.metrics.extent import padded_box
 from silversmith.reports.charts import Band, Chart, Line, Mark, Rule
 from silversmith.synthesis.distance import Field, planar_distance
 from silversmith.synthesis.edges import edge_offset, mean_profile
 from silversmith.synthesis.library import Outlined
-from silversmith.synthesis.planes import evenly_chosen, outlined_planes, padded_box
+from silversmith.synthesis.planes import evenly_chosen, outlined_planes
 
 _DEPTH = 16
 """Pixels on each side of the border that the profile shows."""
@@ -96,7 +97,7 @@ def realism(real: Iterable[Outlined], synthetic: Iterable[Outlined]) -> Realism:
             x_label="Cycles per pixel",
             y_label="Power",
             log_x=True,
-            log_y=True,
+            log_y=any(side.power.any() for side in sides.values()),
         ),
         Chart(profile, title="Across the border", x_label="Pixels outside", y_label="Value"),
         *(edge_offset(side.pixels, side.level) for side in sides.values()),
