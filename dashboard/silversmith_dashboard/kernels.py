@@ -3,6 +3,7 @@
 import os
 
 import numpy as np
+import xarray as xr
 
 import silversmith as ss
 from silversmith.cli.compiling import announcing_compilation
@@ -12,9 +13,21 @@ def run_kernels() -> None:
     """Compile the kernels, or load them from numba's cache."""
     values = np.random.default_rng(0).random((6, 8, 8), dtype=np.float32)
     for image in (ss.as_image(values[0], "yx"), ss.as_image(values, "zyx")):
-        ss.watershed(ss.edge_map(ss.diffuse(image))).cut(0.1)
+        _edit(image)
+        ss.balloon(image)
         masks = [image > level for level in (0.3, 0.5, 0.7)]
         ss.compare(masks[0], ss.staple(masks).mask)
+
+
+def _edit(image: xr.DataArray) -> None:
+    tree = ss.build_tree(image)
+    tree.depth_scale(2)
+    tree.plane({"z": 0} if "z" in image.dims else {})
+    editor, corner = ss.Editor(tree), dict.fromkeys(map(str, image.dims), 0)
+    editor.add(corner, 0.1)
+    editor.brush([corner], 1)
+    editor.polygon([corner, corner | {"x": 4}, corner | {"y": 4}])
+    editor.surface()
 
 
 if __name__ == "__main__":

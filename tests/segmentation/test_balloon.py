@@ -3,7 +3,7 @@ import pytest
 from scipy import ndimage
 
 import silversmith as ss
-from support.phantoms import centre, imaged, jaccard, lobed
+from support.noisy_objects import centre, imaged, jaccard, lobed
 
 THICK = {"z": 4, "y": 1, "x": 1}
 Y, X = np.indices((100, 140))

@@ -1,7 +1,7 @@
 import pytest
 
 import silversmith as ss
-from support.phantoms import imaged, jaccard, lobed
+from support.noisy_objects import imaged, jaccard, lobed
 
 TRUTH = lobed("zyx", (16, 40, 40), spacing={"z": 2.5, "y": 1, "x": 1})
 

@@ -5,7 +5,7 @@ import pytest
 
 import silversmith as ss
 from silversmith.segmentation.editing.patch import Patch
-from support.phantoms import centre, imaged, jaccard, lobed
+from support.noisy_objects import centre, imaged, jaccard, lobed
 
 SEGMENTERS = [ss.threshold, ss.level_set, ss.balloon, partial(ss.watershed_segment, depth=0.25)]
 each_segmenter = pytest.mark.parametrize("segment", SEGMENTERS)

@@ -46,7 +46,8 @@ def _faces() -> list[list[int]]:
 
 def _triangles(case: int) -> list[tuple[int, int, int]]:
     """Cut off the inside corners on each face, join the cuts into loops, and span the loops."""
-    following, on_one_face = {}, set()
+    following: dict[int, int] = {}
+    on_one_face = set()
     for face in _faces():
         crossed = [
             (3 * max(a, b) + _BITS.index(a ^ b), case >> b & 1)

@@ -6,7 +6,6 @@ order of the dims: (y, x) or (z, y, x).
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -18,6 +17,7 @@ from silversmith.contour.nearest import SimplexTree
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import on_grid
+from silversmith.threads import cached_property
 
 Floats = NDArray[np.float64]
 
@@ -27,13 +27,13 @@ _POINTS_AT_ONCE = 1 << 20
 def from_indices(indices: ArrayLike, grid: Grid) -> Floats:
     """Convert voxel indices along the grid's spatial dims into an outline's coordinates."""
     first, steps = _lattice(grid)
-    return first + steps * np.asarray(indices, dtype=float)
+    return np.asarray(first + steps * np.asarray(indices, dtype=float))
 
 
 def to_indices(points: ArrayLike, grid: Grid) -> Floats:
     """Convert an outline's coordinates into fractional voxel indices."""
     first, steps = _lattice(grid)
-    return (np.asarray(points, dtype=float) - first) / steps
+    return np.asarray((np.asarray(points, dtype=float) - first) / steps)
 
 
 def checked_points(points: ArrayLike, columns: int, subject: str) -> Floats:

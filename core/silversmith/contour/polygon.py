@@ -1,7 +1,6 @@
 """Polygons with holes and several parts."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from silversmith.contour.outline import Floats, Outline, checked_points
 from silversmith.errors import InputError
+from silversmith.threads import cached_property
 
 
 class Polygon(Outline):
@@ -49,7 +49,7 @@ class Polygon(Outline):
     @property
     def lengths(self) -> Floats:
         """The perimeter of each ring."""
-        return np.diff(self._arcs[self._starts])
+        return np.asarray(np.diff(self._arcs[self._starts]))
 
     def moved(self, transform: Callable[[Floats], Floats]) -> Self:
         if not self.rings:
@@ -98,7 +98,7 @@ def _clean(ring: ArrayLike, number: int) -> Floats:
         raise InputError(
             f"Ring {number} of the polygon has fewer than 3 different points. Add more points."
         )
-    return points
+    return np.asarray(points)
 
 
 def _orient(rings: list[Floats]) -> list[Floats]:

@@ -1,5 +1,6 @@
 """Outlines of masks and of the zero level of smooth fields."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -53,14 +54,17 @@ def trace_phase(field: NDArray[Any], grid: Grid) -> Polygon | Mesh:
     """As `trace_level`, for one time point."""
     if field.ndim < 2:
         raise InputError("The image is a single row, which has no outline. Give a slice or volume.")
-    inside = np.ascontiguousarray(np.pad(field if field.dtype == bool else field > 0, 1))
+    inside = field if field.dtype == bool else field > 0
+    box = _box_round(inside)
+    field, corner = field[box], np.array([side.start - 1 for side in box])
+    inside = np.ascontiguousarray(np.pad(inside[box], 1))
     # Repeating the border puts the outline of a shape that reaches it half a voxel beyond.
     heights = None if field.dtype == bool else np.pad(np.abs(field), 1, mode="edge")
     if field.ndim == 2:
-        rings = [from_indices(ring - 1, grid) for ring in _rings(inside, heights)]
+        rings = [from_indices(ring + corner, grid) for ring in _rings(inside, heights)]
         return Polygon(rings, oriented=True)
     edges, faces = march(inside)
-    return Mesh(from_indices(_crossings(edges[:, :3], edges[:, 3], heights) - 1, grid), faces)
+    return Mesh(from_indices(_crossings(edges[:, :3], edges[:, 3], heights) + corner, grid), faces)
 
 
 def _rings(inside: NDArray[np.bool_], heights: NDArray[Any] | None) -> list[Floats]:
@@ -80,7 +84,14 @@ def _crossings(
     """Place a vertex between each voxel and the one before it along its axis."""
     back = np.eye(voxels.shape[1], dtype=np.int32)[axes]
     if heights is None:
-        return voxels - back / 2
+        return np.asarray(voxels - back / 2)
     here, before = heights[*voxels.T].astype(float), heights[*(voxels - back).T]
     share = (here / (here + before)).clip(_CLEARANCE, 1 - _CLEARANCE)
     return np.asarray(voxels - back * share[:, None])
+
+
+def _box_round(inside: NDArray[np.bool_]) -> tuple[slice, ...]:
+    """Return the shape's box with its outer neighbours, whose heights place the vertices."""
+    others = combinations(range(inside.ndim), inside.ndim - 1)
+    spans = [np.flatnonzero(inside.any(axis=axes)) for axes in reversed(list(others))]
+    return tuple(slice(max(at[0] - 1, 0), at[-1] + 2) if at.size else slice(0, 1) for at in spans)

@@ -80,7 +80,8 @@ def manhattan_distances(
     for phase, outline in enumerate(outlines):
         voxels = np.rint(to_indices(outline.vertices, grid)).clip(0, np.array(masks.shape[1:]) - 1)
         targets = on_map if "t" in dims else on_map[on_map[:, 0] == phase]
-        parts.append(KDTree(targets).query(np.insert(voxels, 0, phase, axis=1), p=1)[0])
+        distances, _ = KDTree(targets).query(np.insert(voxels, 0, phase, axis=1), p=1)
+        parts.append(np.asarray(distances))
     return Distances.of(parts)
 
 
@@ -109,9 +110,8 @@ def cartesian_distances(
     references = phases(reference)
     predictions = _one_for_each_phase(prediction, len(references), references[0].vertices.shape[1])
     parts = []
-    for found, true in zip(predictions, references, strict=True):
-        if grid is not None:
-            found, true = _unsheared(found, grid), _unsheared(true, grid)
+    for pair in zip(predictions, references, strict=True):
+        found, true = (each if grid is None else _unsheared(each, grid) for each in pair)
         parts += [true.distance(found.vertices), found.distance(true.vertices)]
     return Distances.of(parts)
 
@@ -136,7 +136,7 @@ def _contour_map(masks: NDArray[np.bool_], looks_along: list[bool]) -> NDArray[n
     crop = np.pad(masks[box], [(margin, margin) for margin in margins])
     size = [3 if looks else 1 for looks in looks_along]
     mixed = ndimage.maximum_filter(crop, size) != ndimage.minimum_filter(crop, size)
-    return np.argwhere(mixed) + [side.start for side in box] - np.array(margins)
+    return np.asarray(np.argwhere(mixed) + [side.start for side in box] - np.array(margins))
 
 
 def _unsheared(outline: Outline, grid: Grid) -> Outline:

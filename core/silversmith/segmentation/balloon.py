@@ -19,7 +19,7 @@ from silversmith.contour.trace import trace_level
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import check_image, on_grid, subject
-from silversmith.metrics.extent import bounding_box
+from silversmith.metrics.extent import padded_box
 from silversmith.segmentation.padded import Layout
 from silversmith.segmentation.result import Segmentation
 from silversmith.segmentation.settings import (
@@ -29,7 +29,7 @@ from silversmith.segmentation.settings import (
     PRESSURE,
     SMOOTHNESS,
 )
-from silversmith.segmentation.starts import Start, blur_widths, blurred, start_mask
+from silversmith.segmentation.starts import Start, blur_widths, blurred, face_neighbors, start_mask
 
 Singles = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -120,7 +120,8 @@ def balloon(
 
     # Blur moves the crest of a curved edge inwards, and tension pulls the same way. Both are in
     # proportion to the curvature, so a last, fixed pressure of that form cancels them.
-    push = layout.pad(_curvature(inner, grid, scale))[0]
+    width = 2.5 * scale / (len(space) - 1)  # a curve has fewer voxels to average than a surface
+    push = layout.pad(_curvature(inner, grid, width))[0]
     push *= edges * np.float32((1 + attraction / smoothness / 2) / _YIELD)
     _relax(field, push, ease, layout.strides, couplings, _SETTLING_STEPS)
 
@@ -140,28 +141,26 @@ def _border(grid: Grid, dims: list[str]) -> Mask:
 
 def _blown_up(start: Mask, free: Mask, grid: Grid, closing: float) -> Mask:
     """Grow a start through free voxels, well past the radius below which tension would close it."""
-    axes = [axis for axis, dim in enumerate(grid.dims) if dim != "t"]
-    box, steps = bounding_box(start) or (), math.ceil(2.5 * closing) + 2
-    box = tuple(slice(max(side.start - steps - 1, 0), side.stop + steps + 1) for side in box)
+    cross = face_neighbors(start.ndim, range("t" in grid.dims, start.ndim))
+    steps = math.ceil(2.5 * closing) + 2
+    box = padded_box(start, [steps + 1] * start.ndim)
     inside = np.zeros_like(start)
-    kernel = ndimage.binary_dilation(start[box], axes=axes)
-    inside[box] = ndimage.binary_dilation(kernel, iterations=steps, mask=free[box], axes=axes)
+    kernel = ndimage.binary_dilation(start[box], cross)
+    inside[box] = ndimage.binary_dilation(kernel, cross, steps, mask=free[box])
     return inside
 
 
-def _curvature(field: Singles, grid: Grid, scale: float) -> Singles:
-    """Return the curvature of the smoothed boundary, positive where it bulges."""
+def _curvature(field: Singles, grid: Grid, width: float) -> Singles:
+    """Return the curvature of the boundary after a blur, positive where it bulges."""
+    weights = blur_widths(grid, 1).astype(np.float32) * (np.array(grid.shape) > 1)
+    widths = np.maximum(weights * width, 0.5) * (weights > 0)
+    box = padded_box(np.abs(field) < 1, [math.ceil(width) + 2] * field.ndim)
+    smooth = ndimage.gaussian_filter(field[box], widths, truncate=2.5)
+    slopes = {a: np.gradient(smooth, axis=a) * weight for a, weight in enumerate(weights) if weight}
+    length = np.sqrt(sum((slope**2 for slope in slopes.values()), np.float32(1e-12)))
     curvature = np.zeros_like(field)
-    box = bounding_box(np.abs(field) < 1)
-    if box is not None:
-        box = tuple(slice(max(side.start - 3, 0), side.stop + 3) for side in box)
-        weights = blur_widths(grid, 1).astype(np.float32) * (np.array(grid.shape) > 1)
-        widths = np.maximum(weights * 1.25 * scale, 0.5) * (weights > 0)
-        smooth = ndimage.gaussian_filter(field[box], widths, truncate=2.5)
-        slopes = {a: np.gradient(smooth, axis=a) * w for a, w in enumerate(weights) if w}
-        length = np.sqrt(sum((slope**2 for slope in slopes.values()), np.float32(1e-12)))
-        for axis, slope in slopes.items():
-            curvature[box] -= np.gradient(slope / length, axis=axis) * weights[axis]
+    for axis, slope in slopes.items():
+        curvature[box] -= np.gradient(slope / length, axis=axis) * weights[axis]
     return curvature.clip(-_SHARPEST, _SHARPEST, out=curvature)
 
 
@@ -174,7 +173,7 @@ def _edges(image: xr.DataArray, layout: Layout, scale: float) -> Singles:
     rows = layout.pad(blurred(image, scale))
     edges = np.sqrt(weighted.squared_gradients(rows, 1 / (float(np.ptp(rows)) or 1)))
     edges -= np.median(edges[:: edges.size // 100_000 | 1])
-    return layout.pad(np.maximum(edges, 0) / (edges.max() or np.float32(1)))[0]
+    return layout.pad(np.maximum(edges, 0) / (edges.max() or np.float32(1))).ravel()
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -204,7 +203,7 @@ def _relax(
             waiting[index] = woken[index]
         due, count = count, 0
         for index in range(due):
-            at = np.int64(waiting[index])
+            at = int(waiting[index])
             listed[at] = 0
             here, own_ease = field[at], ease[at]
             pull = total = np.float32(0)

@@ -138,11 +138,18 @@ def _join_plateaus(
         return float((np.float64(heights[at]) - heights[at + offsets[way]]) * slopes[way])
 
     width = shape[3]
+    behind = np.empty(3, np.int64)  # the steps to the neighbouring rows before this one, or 0
     for row in range(0, heights.size, width):
         marks, found = ways[row:], 0
         for x in range(width):
             found |= marks[x]
-        start = row if found & _ON_PLATEAU else row + width
+        if not found & _ON_PLATEAU:
+            continue
+        for axis in range(3):
+            behind[axis] = offsets[2 * axis + 1] * _has_neighbor_row(
+                shape, offsets, row, 2 * axis + 1
+            )
+        start = row
         while start < row + width:
             if not ways[start] & _ON_PLATEAU:
                 start += 1
@@ -152,16 +159,15 @@ def _join_plateaus(
                 if ways[stop] & _WAY and exit_slope(stop) > exit_slope(root):
                     root = stop
                 stop += 1
-            links[start:stop] = root
-            for way in range(1, 7, 2):
-                if not _has_neighbor_row(shape, offsets, row, way):
-                    continue
+            for at in range(start, stop):
+                links[np.uint64(at)] = root
+            for offset in behind:
                 touching = False
-                for at in range(start + offsets[way], stop + offsets[way]):
+                for at in range(start + offset, stop + offset if offset else start):
                     equal = heights[np.uint64(at)] == level
                     if equal and not touching:
                         other = _root(links, at)
-                        if exit_slope(other) >= exit_slope(root):
+                        if other == root or exit_slope(other) >= exit_slope(root):
                             links[root], root = other, other
                         else:
                             links[other] = root

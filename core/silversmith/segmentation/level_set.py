@@ -15,7 +15,7 @@ from silversmith.contour.trace import trace_level
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import check_image, on_grid
-from silversmith.metrics.extent import Box, bounding_box
+from silversmith.metrics.extent import Box, padded_box
 from silversmith.segmentation.padded import step_weights
 from silversmith.segmentation.points import Point, point_list, voxel
 from silversmith.segmentation.result import Segmentation
@@ -143,14 +143,10 @@ def _grow_volume(
     if allowed is not None:
         speed[~allowed] = -1
     reachable = parts_touching(speed > 0, seeds)
-    tight = bounding_box(reachable)
-    if tight is None:
+    if not reachable.any():
         nothing = np.empty((0,) * seeds.ndim, np.float32)
         return Growth((slice(0, 0),) * seeds.ndim, nothing, lower, upper, True)
-    box = tuple(
-        slice(max(side.start - _MARGIN, 0), min(side.stop + _MARGIN, size))
-        for side, size in zip(tight, seeds.shape, strict=True)
-    )
+    box = padded_box(reachable, [_MARGIN] * seeds.ndim)
     spacing = 1 / step_weights(Grid.of(image))
     begun = _head_start(speed[box], seeds[box] & reachable[box], spacing, curvature)
     field, converged = _evolve(begun, speed[box], spacing, curvature)
@@ -161,8 +157,7 @@ def _speed(
     values: Singles, seeds: Mask, lower: float | None, upper: float | None, tolerance: float
 ) -> tuple[Singles, float, float]:
     """Return a speed that is 1 at the window's centre and 0 at its ends, and the window."""
-    around = bounding_box(seeds) or ()
-    around = tuple(slice(max(side.start - 1, 0), side.stop + 1) for side in around)
+    around = padded_box(seeds, [1] * seeds.ndim)
     typical = np.median(values[around][ndimage.binary_dilation(seeds[around])], axis=0)
     grey = len(typical) == 1
     intensity = values[..., 0] if grey else np.linalg.norm(values - typical, axis=-1)

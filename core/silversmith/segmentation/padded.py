@@ -5,7 +5,6 @@ then a fixed offset away, and differences across the border are zero without a t
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from silversmith.grid import Grid
-from silversmith.threads import run_slabs
+from silversmith.threads import cached_property, run_slabs
 
 Singles = NDArray[np.float32]
 

@@ -24,3 +24,9 @@ class Segmentation:
     mask: xr.DataArray
     contour: Contour | None = None
     converged: bool = True
+
+    def __repr__(self) -> str:
+        facts = [f"{int(self.mask.values.sum()):,} voxels of {dict(self.mask.sizes)}"]
+        facts += ["with a contour"] * (self.contour is not None)
+        facts += ["not converged"] * (not self.converged)
+        return f"<Segmentation: {', '.join(facts)}>"

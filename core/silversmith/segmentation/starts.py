@@ -1,6 +1,6 @@
 """Where a segmenter begins, and the blurred image that it looks at."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import xarray as xr
@@ -37,7 +37,8 @@ def start_mask(start: Start | None, image: xr.DataArray) -> NDArray[np.bool_]:
     if "t" not in grid.dims:
         return mask
     started = np.flatnonzero(mask.reshape(len(mask), -1).any(axis=1))
-    return mask[started[np.abs(np.subtract.outer(np.arange(len(mask)), started)).argmin(axis=1)]]
+    nearest = np.abs(np.subtract.outer(np.arange(len(mask)), started)).argmin(axis=1)
+    return np.asarray(mask[started[nearest]])
 
 
 def blur_widths(grid: Grid, width: float) -> NDArray[np.float64]:
@@ -51,6 +52,14 @@ def blurred(image: xr.DataArray, width: float) -> NDArray[np.float32]:
     values = image.values.astype(np.float32).reshape(*grid.shape, -1)
     widths = [*blur_widths(grid, width), 0]
     return ndimage.gaussian_filter(values, widths, mode="nearest", truncate=3, output=values)
+
+
+def face_neighbors(dimensions: int, axes: Iterable[int]) -> NDArray[np.bool_]:
+    """Return SciPy's structuring element for steps along some of the axes."""
+    neighbors = np.zeros((3,) * dimensions, bool)
+    for axis in axes:
+        neighbors[tuple(slice(None) if each == axis else 1 for each in range(dimensions))] = True
+    return neighbors
 
 
 def parts_touching(mask: NDArray[np.bool_], start: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, fields
-from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -18,6 +17,7 @@ from silversmith.image import on_grid
 from silversmith.metrics.extent import Box
 from silversmith.segmentation.merging import ascending
 from silversmith.segmentation.points import Point, section, voxel
+from silversmith.threads import cached_property
 
 _NOTICEABLE = 1.1
 """The least change of size that makes a step to a parent or child worth a key press."""
@@ -119,7 +119,9 @@ class WatershedTree:
         if len(depths) > steps:
             losses = _entropy_losses(_read_only(self.parent), _read_only(self.sizes))
             lost = np.cumsum(losses[2:][ascending(np.array(self.saliency[2:]))])
-            thinned = 1 - np.log(np.arange(len(lost), 0, -1, np.float32)) / math.log(len(depths))
+            thinned = 1 - np.log(np.arange(len(lost), 0, -1, dtype=np.float32)) / math.log(
+                len(depths)
+            )
             places = lost * (0.8 / lost[-1]) + 0.2 * thinned
             chosen = np.searchsorted(places, np.linspace(0, 1, steps)[1:-1]) + 1
         stops = np.unique(depths[[0, *chosen, -1]])
@@ -207,7 +209,7 @@ def _run_around(saliency: NDArray[np.float32], basin: int, depth: np.float32) ->
 
 @njit(cache=True, nogil=True)
 def _joint_bounds(bounds: NDArray[np.uint16], start: int, stop: int) -> NDArray[np.uint16]:
-    joint = bounds[start].copy()
+    joint: NDArray[np.uint16] = bounds[start].copy()
     for basin in range(start, stop):
         for axis in range(joint.shape[1]):
             joint[0, axis] = min(joint[0, axis], bounds[basin, 0, axis])

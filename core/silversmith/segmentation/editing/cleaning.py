@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from silversmith.segmentation.editing.patch import Patch
+from silversmith.segmentation.starts import face_neighbors
 
 
 def holes(patch: Patch, axes: list[int]) -> Patch:
@@ -31,8 +32,5 @@ def lesser_parts(patch: Patch, axes: list[int]) -> Patch:
 
 
 def _parts(mask: NDArray[np.bool_], axes: list[int]) -> tuple[NDArray[np.int32], int]:
-    neighbors = ndimage.generate_binary_structure(mask.ndim, 1)
-    for axis in set(range(mask.ndim)) - set(axes):
-        np.moveaxis(neighbors, axis, 0)[[0, 2]] = False
     labels = np.empty(mask.shape, np.int32)
-    return labels, int(ndimage.label(mask, neighbors, output=labels))
+    return labels, int(ndimage.label(mask, face_neighbors(mask.ndim, axes), output=labels))

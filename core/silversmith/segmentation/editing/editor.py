@@ -95,16 +95,16 @@ class Editor:
 
     @property
     def tree(self) -> WatershedTree | None:
-        return self._placed and self._placed.tree
+        return self._placed.tree if self._placed else None
 
     @tree.setter
     def tree(self, tree: WatershedTree | None) -> None:
-        self._placed = tree and PlacedTree.on(tree, self.grid)
+        self._placed = PlacedTree.on(tree, self.grid) if tree else None
 
     @property
     def tree_box(self) -> Box | None:
         """The part of the image that the tree covers."""
-        return self._placed and self._placed.box
+        return self._placed.box if self._placed else None
 
     @property
     def log(self) -> list[Entry]:

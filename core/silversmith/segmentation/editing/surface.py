@@ -40,7 +40,7 @@ def surface(patch: Patch, grid: Grid, *, most_triangles: float = 300_000) -> Mes
 
 def _first(volume: NDArray[np.bool_], steps: NDArray[np.int64]) -> NDArray[np.int64]:
     """Centre the samples in the volume, so that none of its sides is favoured."""
-    return (np.array(volume.shape) - 1) % steps // 2
+    return np.asarray((np.array(volume.shape) - 1) % steps // 2)
 
 
 def _sampled(volume: NDArray[np.bool_], steps: NDArray[np.int64]) -> NDArray[np.bool_]:
