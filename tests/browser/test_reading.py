@@ -4,14 +4,20 @@ import json
 
 from playwright.sync_api import expect
 
+from silversmith.studies.questions import STANDARD_QUESTIONS, Question
 from silversmith.workspace.studies.results import study_data
 from silversmith.workspace.studies.roster import Roster
+from silversmith.workspace.users import Role
 from support.readers import ReaderPage
-from support.studies import Participant, open_study
+from support.studies import Participant, disc, open_study
 
 SWITCH_TAB = """(hidden) => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
   document.dispatchEvent(new Event("visibilitychange"));
+}"""
+LOSE_EVENTS = """() => {
+  const send = fetch;
+  window.fetch = (url, options) => (/events$/.test(url) ? Promise.reject() : send(url, options));
 }"""
 
 
@@ -86,7 +92,9 @@ def test_a_reader_is_blinded_on_the_wire(open_tab, server, project):
 
 
 def test_pausing_hiding_answering_and_leaving(open_tab, server, project):
-    study = open_study(project, arms=1, cases=3)
+    experience, difficulty, *_ = STANDARD_QUESTIONS
+    own = Question("Schärfe %41 & <b>", "Wie scharf?", labels=("trüb", "klar"))
+    study = open_study(project, arms=1, cases=3, questions=(experience, difficulty, own))
     roster, tab = Roster(project, study.id), open_tab(server)
     invitation = roster.invite("A")
     reader, page = ReaderPage(tab, f"{server.url}read/{invitation.token}"), tab.page
@@ -94,7 +102,10 @@ def test_pausing_hiding_answering_and_leaving(open_tab, server, project):
     reader.start()
     reader.submit()
     reader.expect("Nothing is drawn")
+    page.evaluate(LOSE_EVENTS)
     reader.outline(10, 10, 19, 19)
+    reader.expect_saved(1)
+    tab.reload()
     tab.click("Pause")
     reader.expect("Paused")
     page.reload()
@@ -110,7 +121,8 @@ def test_pausing_hiding_answering_and_leaving(open_tab, server, project):
     reader.submit("Structure absent", "It is absent")
     reader.answer(5, 5)
     paused, hidden = study_data(project, study.id).reads
-    assert (paused.mask().sum(), hidden.outcome) == (100, "absent")
+    assert (paused.mask().sum(), paused.counts.clicks, hidden.outcome) == (100, 4, "absent")
+    assert paused.answers == {"difficulty": 5, own.name: 5}
     assert paused.times.paused > 0 == hidden.times.paused
     assert hidden.times.hidden > 0.1
 
@@ -126,3 +138,41 @@ def test_pausing_hiding_answering_and_leaving(open_tab, server, project):
     tab.click("Withdraw for good")
     reader.expect("has been deleted")
     assert study_data(project, study.id).reads == []
+
+
+def test_a_reader_with_an_account_reads_as_no_one_else(lab):
+    staff, invited, other = lab.enrol(), lab.enrol(Role.READER), lab.enrol(Role.READER)
+    project = staff.projects.default()
+    roster = Roster(project, open_study(project, arms=1).id)
+    assert invited.user in roster.accounts()
+    home = f"reading/{roster.invite_account(invited.user.id).reader_id}"
+    with lab.client(invited) as client:
+        assert home in client.get("reading").text
+        form = {"action": "consent", "answer:experience": "Never"}
+        assert "Tick the box" in client.post(home, data=form).text
+        assert (
+            "Trial 1 of 2"
+            in client.post(home, data=form | {"agreed": "on"}, follow_redirects=True).text
+        )
+    with lab.client(other) as client:
+        assert home not in client.get("reading").text
+        assert client.get(home).status_code == 403
+
+
+def test_a_level_set_arm_keeps_its_preview_between_requests(server, project):
+    study = open_study(project, arms=3, layout="parallel")
+    people = [Participant(project, study) for _ in range(3)]
+    for person in people:
+        person.start()
+    (reader,) = (person for person in people if person.reading.step().method == "Front")
+    trial, aim = f"read/{reader.token}/0", {"structure": "structure 0"}
+    with server.client() as client:
+        seeds = {"points": [{"y": 24, "x": 30}], "lower": 50, "upper": 150}
+        preview = header(client.post(f"{trial}/editor/preview", json=aim | seeds).content)
+        edit = aim | {"tool": "level_set", "preview": preview["version"]}
+        client.post(f"{trial}/editor/edit", json={"edit": edit, "revision": 0, "token": "t"})
+        for wrong in ({"outcome": "perfect", "age": 0}, {"outcome": "drawn", "age": "now"}, []):
+            assert client.post(f"{trial}/submit", json=wrong).status_code == 400
+        client.post(f"{trial}/submit", json={"outcome": "drawn", "age": 0})
+    (read,) = study_data(project, study.id).reads
+    assert (read.mask().values != disc()).sum() < 0.1 * disc().sum()

@@ -66,7 +66,7 @@ def invite(tab, name, pseudonym):
     tab.click("Invite")
     expect(tab.page.get_by_text(f"Send this link to {pseudonym}")).to_be_visible()
     expect(tab.page.get_by_role("cell", name=name)).to_be_visible()
-    return tab.page.locator("p.copyable").inner_text()
+    return tab.page.locator("p.copyable").text_content()
 
 
 def test_two_readers_work_through_a_restart(open_tab, tmp_path):
@@ -172,6 +172,7 @@ def test_staff_reopen_revoke_and_copy(tab, project):
     page.get_by_role("textbox", name="Question").fill("Was the image noisy?")
     tab.choose("Answer", "Choice")
     fill(page, Short_name="noise", Options="Yes")
+    assert tab.unnamed_controls() == []
     tab.click("Save")
     tab.expect_notice("two or more")
     fill(page, Options="Yes\nNo\n")

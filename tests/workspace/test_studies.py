@@ -111,8 +111,9 @@ def test_silver_cases_carry_their_truth_and_go_with_their_last_study(project):
     saved, studies = SilverBatches(project).add("Discs", batch, count=3), Studies(project)
     before = project.arrays.listed()
     study = studies.create("Silver", Design(structures=(Structure("Disc"),)))
-    add_silver_cases(project, study.id, saved.id, 1)
-    add_silver_cases(project, study.id, saved.id, 1)
+    for _ in range(2):
+        add_silver_cases(project, study.id, saved.id, 1)
+        run_pending(project.workspace)
     with pytest.raises(InputError, match="has 1 images"):
         add_silver_cases(project, study.id, saved.id, 2)
 

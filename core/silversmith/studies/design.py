@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from silversmith.errors import InputError
@@ -213,7 +213,7 @@ class Design:
 
 def _case(stored: dict[str, Any]) -> Case:
     references = {name: Reference(**each) for name, each in stored["references"].items()}
-    return Case(**stored | {"references": references})
+    return replace(Case(**stored), references=references)
 
 
 def _check_names(what: str, names: Iterable[str]) -> None:

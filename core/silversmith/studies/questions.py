@@ -56,7 +56,9 @@ class Question:
     @property
     def options(self) -> tuple[Answer, ...]:
         """The possible answers; none for free text."""
-        return {"scale": tuple(SCALE), "choice": self.labels, "text": ()}[self.kind]
+        if self.kind == "scale":
+            return tuple(SCALE)
+        return self.labels if self.kind == "choice" else ()
 
     def check(self, given: object) -> Answer:
         """Return an answer, as typed in a form or given in Python, in its stored form."""

@@ -28,7 +28,8 @@ def put(design: Design, group: Group, name: str | None, part: Part | None) -> De
         parts[names.index(name)] = part
     changes: dict[str, Any] = {group: tuple(filter(None, parts))}
     if group == "structures" and name is not None:
-        changes["cases"] = tuple(_renamed(case, name, part and part.name) for case in design.cases)
+        new = part.name if part else None
+        changes["cases"] = tuple(_renamed(case, name, new) for case in design.cases)
     return replace(design, **changes)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import unquote
 
 from tornado.web import HTTPError
 
@@ -89,7 +90,7 @@ class ReaderPage(ReaderHandler):
     def _action(self) -> Callable[[], None]:
         field = partial(self.get_body_argument, default="", strip=False)
         answers = {
-            name.removeprefix(_ANSWER): field(name)
+            unquote(name.removeprefix(_ANSWER)): field(name)
             for name in self.request.body_arguments
             if name.startswith(_ANSWER)
         }

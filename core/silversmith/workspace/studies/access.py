@@ -35,8 +35,8 @@ class Pass:
 
     def holder(self, db: Transaction) -> sqlite3.Row:
         """Return the reader, with the ``study``'s name, ``state`` and ``project_id``."""
-        row: sqlite3.Row | None
-        row = db.execute(f"{_READERS} AND {self.condition}", self.values).fetchone()
+        query = f"{_READERS} AND {self.condition}"
+        row: sqlite3.Row | None = db.execute(query, self.values).fetchone()
         if row is None:
             raise AccessError("This link no longer works. Ask whoever invited you for a new one.")
         return row

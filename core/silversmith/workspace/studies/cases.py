@@ -8,6 +8,9 @@ import xarray as xr
 from silversmith.errors import InputError
 from silversmith.studies.design import Case, Design, Reference
 from silversmith.studies.settings import SILVER_CASES
+from silversmith.workspace.jobs.job import Job
+from silversmith.workspace.jobs.queue import Jobs
+from silversmith.workspace.jobs.status import JobStatus
 from silversmith.workspace.project import Project
 from silversmith.workspace.scans import Scans
 from silversmith.workspace.silver_batches import SilverBatches
@@ -27,23 +30,44 @@ def reference_choices(project: Project) -> dict[int, dict[Reference, str]]:
     return choices
 
 
-def add_silver_cases(project: Project, study_id: int, batch_id: int, count: int) -> None:
-    """Add the next `count` images of a batch that the study does not have yet."""
+def add_silver_cases(project: Project, study_id: int, batch_id: int, count: int) -> JobStatus:
+    """Queue the adding of a batch's next `count` images that the study does not have yet."""
     batches, design = SilverBatches(project), Studies(project).get(study_id).design
     _only_structure(design)
-    count = SILVER_CASES.check(count)
-    info, batch = batches.get(batch_id), batches.load(batch_id)
+    count, info = SILVER_CASES.check(count), batches.get(batch_id)
     present = {case.name for case in design.cases}
     names = {index: f"{info.name} {index + 1}" for index in range(info.count)}
-    unused = [index for index, name in names.items() if name not in present]
+    unused = [(index, name) for index, name in names.items() if name not in present]
     if count > len(unused):
         raise InputError(
             f"{info.name} has {len(unused)} images that the study does not have, and {count} were "
             "asked for. Ask for another number, or make a larger batch."
         )
-    for index in unused[:count]:
+    return Jobs(project).submit(
+        silver_cases_job,
+        {"study_id": study_id, "batch_id": batch_id, "wanted": unused[:count]},
+        title="Making silver standards",
+        subject=silver_subject(study_id),
+    )
+
+
+def silver_subject(study_id: int) -> str:
+    """Return the subject by which `Jobs.latest` finds the job that adds a study's cases."""
+    return f"study cases:{study_id}"
+
+
+def silver_cases_job(
+    job: Job, *, study_id: int, batch_id: int, wanted: list[tuple[int, str]]
+) -> None:
+    """Draw the images that are `wanted`, by their number in the batch and their name."""
+    batch = SilverBatches(job.project).load(batch_id)
+    for done in range(job.checkpoint or 0, len(wanted)):
+        job.progress(done, len(wanted))
+        index, name = wanted[done]
         silver = batch.draw(index)
-        add_silver_case(project, study_id, names[index], silver.image, silver.truth)
+        with job.project.write():
+            add_silver_case(job.project, study_id, name, silver.image, silver.truth)
+            job.save_checkpoint(done + 1)
 
 
 def add_silver_case(

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +23,21 @@ from silversmith.studies.reads import (
     StudyData,
 )
 from silversmith.studies.settings import IDLE_THRESHOLD
-from silversmith.studies.timing import Kind, times_of
+from silversmith.studies.timing import Kind, Times, times_of
 from silversmith.workspace.project import Project
 from silversmith.workspace.scans import Scans
 from silversmith.workspace.studies.rows import events_of
 from silversmith.workspace.studies.store import Studies
+from silversmith.workspace.workspace import Workspace
 
 _OF_READERS = "JOIN readers ON readers.id = reader_id WHERE study_id = ? AND consented IS NOT NULL"
-_TRIALS = f"SELECT trials.*, pseudonym FROM trials {_OF_READERS} ORDER BY reader_id, position"
+_TRIALS = f"""
+    SELECT trials.*, pseudonym, (
+        SELECT count(*) FROM trial_events
+        WHERE trial_id = trials.id AND page = '' AND kind = 'reopen'
+    ) AS reopened
+    FROM trials {_OF_READERS} ORDER BY reader_id, position
+"""
 _QUESTIONNAIRES = f"SELECT pseudonym, method, answers FROM questionnaires {_OF_READERS}"
 _WITHDRAWN = """
     SELECT pseudonym FROM readers
@@ -105,20 +112,25 @@ def _assignment(trial: sqlite3.Row) -> dict[str, Any]:
     }
 
 
-def _read(project: Project, trial: sqlite3.Row, idle_threshold: float) -> Read:
+@lru_cache(maxsize=50_000)
+def _timed(workspace: Workspace, trial_id: int, submitted: float, idle_threshold: float) -> Times:
+    """The times up to one submission. They never change, and live results ask again and again."""
     # One short transaction a trial, since readers at work cannot write during it.
-    with project.read() as db:
-        events = events_of(db, trial["id"])
-    # A trial that was reopened counts as it was last submitted.
-    end = max((event.time for event in events if event.kind is Kind.SUBMIT), default=0)
+    with workspace.database.read() as db:
+        events = events_of(db, trial_id)
+    end = max((event.time for event in events if event.kind is Kind.SUBMIT), default=submitted)
+    return times_of(events, idle_threshold=idle_threshold, until=end)
+
+
+def _read(project: Project, trial: sqlite3.Row, idle_threshold: float) -> Read:
     return Read(
         **_assignment(trial),
         mask=trial["mask"] and partial(project.arrays.load, trial["mask"]),
         outcome=Outcome(trial["outcome"]),
-        times=times_of(events, idle_threshold=idle_threshold, until=end),
+        times=_timed(project.workspace, trial["id"], trial["submitted"], idle_threshold),
         counts=Counts(**json.loads(trial["counts"])),
         answers=json.loads(trial["answers"]),
-        reopened=sum(event.kind is Kind.REOPEN for event in events),
+        reopened=trial["reopened"],
     )
 
 

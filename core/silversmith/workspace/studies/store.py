@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from silversmith.errors import InputError
-from silversmith.studies.design import Design
+from silversmith.studies.design import Case, Design
 from silversmith.workspace.database import Transaction
 from silversmith.workspace.jobs.job import Job
 from silversmith.workspace.jobs.queue import Jobs
@@ -44,7 +44,7 @@ class Studies:
                 simulated=simulated,
                 design=json.dumps(design.to_dict()),
             )
-            self._hold_scans(db, study_id, design)
+            self._hold_scans(db, study_id, design, Design())
             return self.get(study_id)
 
     def all(self) -> list[Study]:
@@ -82,7 +82,7 @@ class Studies:
             query = "UPDATE studies SET design = ? WHERE id = ?"
             db.execute(query, (json.dumps(design.to_dict()), study_id))
             if design.cases != study.design.cases:
-                self._hold_scans(db, study_id, design)
+                self._hold_scans(db, study_id, design, study.design)
             return self.get(study_id)
 
     def open(self, study_id: int) -> None:
@@ -151,20 +151,25 @@ class Studies:
         for image in {case.image for case in study.design.cases} - still_read:
             Trees(self._project).unpin(image, study.design.tree)
 
-    def _hold_scans(self, db: Transaction, study_id: int, design: Design) -> None:
-        scans, held = Scans(self._project), {}
+    def _check_case(self, case: Case) -> None:
+        scans = Scans(self._project)
+        if scans.get(case.image).kind != "image":
+            raise InputError(f"{case.name} is not an image. Choose one as the case.")
+        for reference in case.references.values():
+            mask = scans.get(reference.scan)
+            wanted = "mask" if reference.label is None else "labels"
+            if mask.image_id != case.image or mask.kind != wanted:
+                raise InputError(f"{mask.name} is no mask of {case.name}. Choose one of its own.")
+
+    def _hold_scans(self, db: Transaction, study_id: int, design: Design, before: Design) -> None:
+        checked, held = {case.image: case for case in before.cases}, {}
         for case in design.cases:
-            if scans.get(case.image).kind != "image" or case.image in held:
-                raise InputError(f"{case.name} is no image, or is a case already. Choose another.")
+            if case != checked.get(case.image):
+                self._check_case(case)
+            if case.image in held:
+                raise InputError(f"{case.name} is a case twice. Use the cases read twice for that.")
             held[case.image] = case.known_truth
-            for reference in case.references.values():
-                mask = scans.get(reference.scan)
-                wanted = "mask" if reference.label is None else "labels"
-                if mask.image_id != case.image or mask.kind != wanted:
-                    raise InputError(
-                        f"{mask.name} is no mask of {case.name}. Choose one of its own."
-                    )
-                held[mask.id] = False
+            held |= {reference.scan: False for reference in case.references.values()}
         db.executemany(
             "INSERT OR IGNORE INTO study_scans (study_id, scan_id, silver) VALUES (?, ?, ?)",
             ((study_id, scan_id, silver) for scan_id, silver in held.items()),

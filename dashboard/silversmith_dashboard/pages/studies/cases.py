@@ -10,16 +10,19 @@ from silversmith.errors import InputError
 from silversmith.studies.design import Case, Design, Reference
 from silversmith.studies.revisions import with_images, with_references
 from silversmith.studies.settings import SILVER_CASES
+from silversmith.workspace.jobs.queue import Jobs
+from silversmith.workspace.jobs.status import JobStatus
 from silversmith.workspace.project import Project
 from silversmith.workspace.scans import Scan, Scans
 from silversmith.workspace.silver_batches import SilverBatches
-from silversmith.workspace.studies.cases import add_silver_cases, reference_choices
+from silversmith.workspace.studies.cases import add_silver_cases, reference_choices, silver_subject
 from silversmith.workspace.studies.rows import Study
 from silversmith_dashboard.components.controls import select, text_input
+from silversmith_dashboard.components.job_progress import JobProgress
 from silversmith_dashboard.components.layout import fields
 from silversmith_dashboard.components.table import Row, Table
 from silversmith_dashboard.components.text import heading, text
-from silversmith_dashboard.pages.studies.forms import checkbox, number_input
+from silversmith_dashboard.pages.studies.forms import checkbox, typed
 from silversmith_dashboard.pages.studies.parts import Form, Listing, PartsCard, opener
 from silversmith_dashboard.pages.studies.state import StudiesState
 
@@ -31,11 +34,14 @@ class _Stock:
     images: list[Scan] = field(default_factory=list)
     masks: dict[int, dict[Reference, str]] = field(default_factory=dict)
     batches: dict[int, str] = field(default_factory=dict)
+    adding: JobStatus | None = None
 
 
-def _stock(project: Project) -> _Stock:
+def _stock(project: Project, study_id: int) -> _Stock:
     batches = {batch.id: batch.name for batch in SilverBatches(project).all()}
-    return _Stock(Scans(project).all(kind="image"), reference_choices(project), batches)
+    job = Jobs(project).latest(silver_subject(study_id))
+    adding = job if job and not job.finished else None
+    return _Stock(Scans(project).all(kind="image"), reference_choices(project), batches, adding)
 
 
 class CasesCard(Viewer):
@@ -61,20 +67,24 @@ class CasesCard(Viewer):
             opener("Match references", self._match_references, "link"),
         ]
         self._card = PartsCard(state, study, listing, buttons)
-        state.session.run(partial(_stock, state.session.project), self._take_stock, key=self)
+        session = state.session
+        self._progress = JobProgress(session, on_finish=lambda _: state.refresh())
+        self._card.card.append(self._progress)
+        session.run(partial(_stock, session.project, study.id), self._take_stock, key=self)
 
     def __panel__(self) -> pn.Column:
-        return self._card.__panel__()
+        return self._card.card
 
-    def show(self, design: Design) -> None:
+    def display(self, design: Design) -> None:
         self._design = design
-        self._card.show(design)
+        self._card.display(design)
         if self._offered is not None:
             self._offered.show({"name": scan.name, "id": scan.id} for scan in self._unused())
 
     def _take_stock(self, stock: _Stock) -> None:
         self._stock = stock
-        self.show(self._design)
+        self._progress.follow(stock.adding)
+        self.display(self._design)
 
     def _unused(self) -> list[Scan]:
         used = {case.image for case in self._design.cases}
@@ -93,7 +103,8 @@ class CasesCard(Viewer):
 
     def _case_form(self, case: Case) -> Form:
         practice = checkbox("For practice", case.practice)
-        options = {None: "None", **self._stock.masks.get(case.image, {})}
+        options: dict[Reference | None, str] = {None: "None"}
+        options.update(self._stock.masks.get(case.image, {}).items())
         lists = {
             each.name: select(f"Reference for {each.name}", options, value=chosen)
             for each in self._design.structures
@@ -118,7 +129,7 @@ class CasesCard(Viewer):
             empty="There are no more scans. Upload others on the Data page.",
             max_height=220,
         )
-        self.show(self._design)
+        self.display(self._design)
         form = Form([self._offered], lambda: [(scan.name, scan.id) for scan in self._unused()])
         self._card.forms.revise(form, with_images, "Add all")
 
@@ -126,13 +137,13 @@ class CasesCard(Viewer):
         if not self._stock.batches:
             raise InputError("This project has no silver standards. Save a batch on Synthesize.")
         batch = select("Batch", self._stock.batches)
-        count = number_input(SILVER_CASES, SILVER_CASES.default)
+        count = typed(SILVER_CASES, SILVER_CASES.default)
         hint = text(
             "Readers, and STAPLE itself, are then scored against a known truth.", muted=True
         )
         form = Form([hint, fields(batch, count)], lambda: (batch.value, count.value))
         add = partial(add_silver_cases, self._state.session.project, self._study_id)
-        self._card.forms.open(form, lambda chosen: add(*chosen), "Add")
+        self._card.forms.open(form, lambda chosen: add(*chosen), "Add", self._progress.follow)
 
     def _match_references(self) -> None:
         names = {each.name: each.name for each in self._design.structures}
@@ -142,5 +153,7 @@ class CasesCard(Viewer):
         hint = text("Each case takes the one of its masks whose name matches.", muted=True)
         form = Form([hint, fields(structure, words)], lambda: (structure.value, words.value))
         self._card.forms.revise(
-            form, lambda design, at: with_references(design, *at, self._stock.masks), "Match"
+            form,
+            lambda design, at: with_references(design, at[0], at[1], self._stock.masks),
+            "Match",
         )

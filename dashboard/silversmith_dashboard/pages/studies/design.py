@@ -18,8 +18,8 @@ from silversmith_dashboard.pages.studies.forms import (
     ARMS,
     QUESTIONS,
     STRUCTURES,
-    number_input,
     text_area,
+    typed,
 )
 from silversmith_dashboard.pages.studies.parts import Form, FormSlot, PartsCard, opener
 from silversmith_dashboard.pages.studies.state import StudiesState
@@ -44,14 +44,14 @@ class DesignTab(Viewer):
         ]
         self._plan = {LAYOUT.name: control(LAYOUT, value=study.design.layout)}
         for setting in (READERS, WASHOUT, REPEATS, SEED):
-            self._plan[setting.name] = number_input(setting, getattr(study.design, setting.name))
+            self._plan[setting.name] = typed(setting, getattr(study.design, setting.name))
         for name, widget in self._plan.items():
             widget.disabled = study.state != "draft"
             widget.param.watch(lambda event, name=name: self._set(name, event.new), "value")
         self._consent, self._trees = text(), text()
         self._consent_form = FormSlot(state, study, [opener("Edit", self._edit_consent, "edit")])
         self._tree_form = FormSlot(state, study, [opener("Change", self._edit_trees, "tune")])
-        self.show(study.design)
+        self.display(study.design)
 
     def __panel__(self) -> pn.Column:
         *what, questions = self._cards
@@ -66,10 +66,10 @@ class DesignTab(Viewer):
             max_width=1200,
         )
 
-    def show(self, design: Design) -> None:
+    def display(self, design: Design) -> None:
         self._design = design
         for each in self._cards:
-            each.show(design)
+            each.display(design)
         for name, widget in self._plan.items():
             widget.value = getattr(design, name)
         self._consent.object = design.consent
@@ -89,9 +89,7 @@ class DesignTab(Viewer):
 
     def _edit_trees(self) -> None:
         inputs = {
-            setting.name: number_input(
-                setting, self._design.tree.get(setting.name, setting.default)
-            )
+            setting.name: typed(setting, self._design.tree.get(setting.name, setting.default))
             for setting in TREE_SETTINGS
         }
         form = Form([fields(*inputs.values())], lambda: {k: v.value for k, v in inputs.items()})

@@ -1,38 +1,35 @@
 """How structures, methods and questions are listed and edited."""
 
-from typing import Any
-
 import panel_material_ui as pmui
+from panel_material_ui.widgets.base import MaterialWidget
 
 from silversmith.settings import Integer, Number
 from silversmith.studies.design import Arm, Structure
 from silversmith.studies.questions import KINDS, MOMENTS, Question
 from silversmith.studies.settings import MINUTES, TOOLS
 from silversmith.workspace.names import one_line
-from silversmith_dashboard.components.controls import select, text_input
-from silversmith_dashboard.components.layout import Slot, fields
+from silversmith_dashboard.components.controls import number_input, select, text_input
+from silversmith_dashboard.components.layout import Part, Slot, fields
 from silversmith_dashboard.components.table import Row
 from silversmith_dashboard.pages.studies.parts import Form, Listing
 
-_FIELD: dict[str, Any] = {"sizing_mode": "stretch_width", "size": "small", "margin": (7, 10)}
 
-
-def number_input(setting: Integer | Number, value: float) -> pmui.NumberInput:
-    """A field for a number that is typed, where a slider would be too coarse."""
-    widget = pmui.IntInput if isinstance(setting, Integer) else pmui.FloatInput
-    return widget(
-        label=f"{setting.label} ({setting.unit})" if setting.unit else setting.label,
+def typed(setting: Integer | Number, value: float) -> MaterialWidget:
+    """A field for a setting, where its slider would be too coarse."""
+    return number_input(
+        f"{setting.label} ({setting.unit})" if setting.unit else setting.label,
+        whole=isinstance(setting, Integer),
         description=setting.help,
         value=value,
         start=setting.minimum,
         end=setting.maximum,
         step=getattr(setting, "step", 1),
-        **_FIELD,
     )
 
 
 def text_area(label: str, value: str) -> pmui.TextAreaInput:
-    return pmui.TextAreaInput(label=label, value=value, rows=3, auto_grow=True, **_FIELD)
+    looks = {"sizing_mode": "stretch_width", "size": "small", "margin": (7, 10)}
+    return pmui.TextAreaInput(label=label, value=value, rows=3, auto_grow=True, **looks)
 
 
 def checkbox(label: str, value: bool) -> pmui.Checkbox:
@@ -49,7 +46,7 @@ def _structure_form(old: Structure | None) -> Form:
 
 def _arm_form(old: Arm | None) -> Form:
     old = old or Arm("", ("level_set",))
-    name, minutes = text_input("Method", value=old.name), number_input(MINUTES, old.minutes)
+    name, minutes = text_input("Method", value=old.name), typed(MINUTES, old.minutes)
     boxes = {tool: checkbox(label, tool in old.tools) for tool, label in TOOLS.items()}
     instructions = text_area("Instructions", old.instructions)
 
@@ -76,14 +73,15 @@ def _question_form(old: Question | None) -> Form:
     details = Slot()
 
     def show_details(kind: str) -> None:
-        details.show(*{"scale": [fields(low, high)], "choice": [options], "text": []}[kind])
+        parts: dict[str, list[Part]] = {"scale": [fields(low, high)], "choice": [options]}
+        details.show(*parts.get(kind, []))
 
     kind = select("Answer", KINDS, value=old.kind if old else "scale", on_change=show_details)
     show_details(kind.value)
 
     def result() -> Question:
-        typed = {"scale": [low.value, high.value], "choice": options.value.splitlines(), "text": []}
-        labels = tuple(filter(None, map(one_line, typed[kind.value])))
+        given = {"scale": [low.value, high.value], "choice": options.value.splitlines(), "text": []}
+        labels = tuple(filter(None, map(one_line, given[kind.value])))
         return Question(
             one_line(name.value), wording.value, when=when.value, kind=kind.value, labels=labels
         )

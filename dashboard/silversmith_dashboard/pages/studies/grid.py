@@ -23,7 +23,7 @@ class ProgressGrid(JSComponent):
         super().__init__(sizing_mode="stretch_width", margin=(4, 10))
         self._on_select = on_select
 
-    def show(self, readers: Sequence[Reader]) -> None:
+    def display(self, readers: Sequence[Reader]) -> None:
         rows = [_row(reader) for reader in readers if reader.trials]
         if rows != self.rows:
             self.rows = rows

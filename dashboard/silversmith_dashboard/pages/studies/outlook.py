@@ -2,6 +2,7 @@
 
 import math
 
+from silversmith.experiments.wording import counted
 from silversmith.studies.design import Design
 from silversmith.studies.outlook import POWER, Significance, cautions, workload
 from silversmith.workspace.studies.rows import Study
@@ -27,16 +28,16 @@ def _workload(design: Design) -> str:
     effort = (
         f"{load.minutes / 60:.1f} hours" if load.minutes >= 90 else f"{math.ceil(load.minutes)} min"
     )
-    span = f", over at least {_counted(load.washout_days, 'day')}" if load.washout_days else ""
+    span = f", and {load.washout_days:g} days of washout" if load.washout_days else ""
     return (
-        f"{_counted(load.trials, 'trial')} in {_counted(load.sessions, 'session')}: "
+        f"{counted(load.trials, 'trial')} in {counted(load.sessions, 'session')}: "
         f"about {effort} of work{span}."
     )
 
 
 def _verdict(design: Design, found: Significance) -> list[Part]:
     best = (
-        f"With {_counted(design.readers, 'reader')}, the smallest p that an exact test can give "
+        f"With {counted(design.readers, 'reader')}, the smallest p that an exact test can give "
         f"is {found.smallest_p:.2g}."
     )
     if not found.possible:
@@ -46,7 +47,3 @@ def _verdict(design: Design, found: Significance) -> list[Part]:
         f"readers with {POWER:.0%} power, if there are plenty of cases."
     )
     return [text(f"Yes. {best}"), text(power, muted=True)]
-
-
-def _counted(number: float, noun: str) -> str:
-    return f"{number:g} {noun}{'' if number == 1 else 's'}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import panel as pn
 from panel.viewable import Viewer
@@ -16,6 +16,8 @@ from silversmith_dashboard.components.layout import Part, Slot, card
 from silversmith_dashboard.components.table import Row, Table
 from silversmith_dashboard.components.text import text
 from silversmith_dashboard.pages.studies.state import StudiesState
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,21 @@ class FormSlot(Slot):
         super().__init__(*row)
         self._state, self._study_id, self._buttons = state, study.id, row
 
-    def open(self, form: Form, save: Callable[[Any], object], verb: str = "Save") -> None:
+    def open(
+        self,
+        form: Form,
+        save: Callable[[Any], T],
+        verb: str,
+        done: Callable[[T], object] = lambda _: None,
+    ) -> None:
         """Show a form whose result is saved on a thread. It stays open if that is refused."""
 
+        def saved(result: T) -> None:
+            self.close()
+            done(result)
+
         def submit() -> None:
-            self._state.change(partial(save, form.result()), lambda _: self.close())
+            self._state.change(partial(save, form.result()), saved)
 
         buttons = pn.Row(
             button(verb, submit, kind="primary", width=90),
@@ -102,17 +114,17 @@ class PartsCard(Viewer):
             empty="None yet.",
             max_height=300,
         )
+        self.card = card(listing.title, text(listing.hint, muted=True), self._table, self.forms)
 
     def __panel__(self) -> pn.Column:
-        listing = self._listing
-        return card(listing.title, text(listing.hint, muted=True), self._table, self.forms)
+        return self.card
 
-    def show(self, design: Design) -> None:
+    def display(self, design: Design) -> None:
         parts = getattr(design, self._listing.group)
         self._table.show({**self._listing.cells(part), "part": part} for part in parts)
 
     def _edit(self, old: revisions.Part | None) -> None:
-        group, name = self._listing.group, old and old.name
+        group, name = self._listing.group, old.name if old else None
         form = self._listing.form(old)
         self.forms.revise(form, lambda design, new: revisions.put(design, group, name, new))
 

@@ -63,6 +63,9 @@ class ReadersTab(Viewer):
             button("Take part yourself", self._take_part, width=160),
         )
         hint = f"Each reader gets a personal link. The plan is for {self._study.design.readers}."
+        site = self._session.site
+        if site.on_loopback and not site.public_url:
+            hint += " This server listens on this machine only, so links work nowhere else."
         invite = card("Invite", text(hint, muted=True), inviting, self._accounts, self._link)
         return pn.Column(
             *([invite] if self._study.state == "open" else []),
@@ -78,7 +81,7 @@ class ReadersTab(Viewer):
 
     def _show(self, readers: list[Reader]) -> None:
         self._readers = {reader.id: reader for reader in readers}
-        self._grid.show(readers)
+        self._grid.display(readers)
         self._table.show(_row(reader, self._study) for reader in readers)
 
     def _invite(self) -> None:
@@ -159,7 +162,7 @@ def _describe(reader: Reader, trial: Trial) -> str:
     kind = ", practice" if trial.practice else ", second read" if trial.repeat else ""
     return (
         f"{reader.pseudonym}, trial {trial.position + 1} (code {trial.code}{kind}): "
-        f"{trial.structure} in {trial.case}, by {trial.method}. It is {trial.status}."
+        f"{trial.structure} in {trial.case}, by {trial.method}."
     )
 
 

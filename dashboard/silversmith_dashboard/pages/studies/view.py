@@ -6,6 +6,7 @@ from functools import partial
 import panel as pn
 
 from silversmith.studies.design import Design
+from silversmith.workspace.jobs.status import JobStatus
 from silversmith.workspace.studies.rows import Study
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.controls import distinct_names, select
@@ -14,7 +15,6 @@ from silversmith_dashboard.components.layout import (
     Part,
     Slot,
     empty_state,
-    fields,
     page_layout,
     section,
 )
@@ -51,10 +51,12 @@ class _StudiesPage:
         self._design: DesignTab | None = None
         self._leave: list[Callable[[], object]] = []
         self._picker = select("Study", on_change=self._pick)
-        self._progress = JobProgress(session, on_finish=lambda job: job.error or state.refresh())
+        self._progress = JobProgress(session, on_finish=self._prepared)
+        self._retry = Slot()
         self._controls, self._status, self._outlook = Slot(), Slot(), Slot()
         self._main = Slot(sizing_mode="stretch_both")
-        self._tabs, self._body = Slot(), Slot()
+        self._tabs = toggle("View", _TABS, self._open_tab, max_width=440, margin=4)
+        self._body = Slot()
         self.layout = page_layout(
             [section("Reader studies", self._controls), self._status, self._outlook], self._main
         )
@@ -72,19 +74,27 @@ class _StudiesPage:
             return
         self._picker.param.update(options=distinct_names(shown.names), value=study.id)
         self._outlook.show(*outlook(study, shown.significance))
+        self._retry.show()
         self._progress.follow(shown.preparation)
-        if before is None:
-            self._controls.show(self._picker, self._housekeeping())
-            self._main.show(self._tabs, self._body)
         if before is None or (before.id, before.state) != (study.id, study.state):
             if before is not None or self._tab not in _TABS:
                 self._tab = _FIRST_TAB[study.state]
             self._status.show(self._status_of(study))
-            tabs = toggle("View", _TABS, self._open_tab, value=self._tab, max_width=440, margin=4)
-            self._open_tab(self._tab)
-            self._tabs.show(tabs)
+            if self._tabs.value == self._tab:
+                self._open_tab(self._tab)
+            self._tabs.value = self._tab
         elif self._design is not None:
-            self._design.show(study.design)
+            self._design.display(study.design)
+        if before is None:
+            self._controls.show(self._picker, self._housekeeping())
+            self._main.show(self._tabs, self._body)
+
+    def _prepared(self, job: JobStatus) -> None:
+        if job.state == "done":
+            self._state.refresh()
+        elif self._study:
+            opening = partial(self._state.studies.open, self._study.id)
+            self._retry.show(button("Try again", partial(self._state.change, opening)))
 
     def _show_nothing(self) -> None:
         self._leave_tab()
@@ -136,7 +146,8 @@ class _StudiesPage:
             ],
             "preparing": [
                 self._progress,
-                fields(button("Go on", opening), button("Back to draft", closing)),
+                self._retry,
+                button("Back to draft", closing),
             ],
             "open": [button("Close the study", partial(confirm, stop, "Close", closing))],
             "closed": [button("Open it again", opening)],

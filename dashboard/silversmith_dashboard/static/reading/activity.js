@@ -7,8 +7,11 @@ const INPUT_EVERY_MS = 1000;
 const SEND_EVERY_MS = 2000;
 // A request that outlives its page may hold only 64 KB.
 const MOST_AT_ONCE = 500;
+// A longer absence is more likely a clock that was set.
+const LONGEST_AWAY_MS = 86_400_000;
 
 export const ageOf = (stamp) => (performance.now() - stamp) / 1000;
+const aged = ({ at, ...event }) => ({ ...event, age: ageOf(at) });
 
 export class Activity {
   #page = crypto.getRandomValues(new Uint32Array(2)).join("x");
@@ -16,9 +19,17 @@ export class Activity {
   #unsent = [];
   #showing = false;
 
-  /** `send(events)` delivers them, or rejects. */
-  constructor(send) {
-    this.send = send;
+  /** `send(events)` delivers them, or rejects. Under `key` they outlast a reload of the tab. */
+  constructor(send, key) {
+    Object.assign(this, { send, key });
+    const { events, left } = JSON.parse(sessionStorage.getItem(key)) ?? {};
+    const away = Date.now() - left;
+    if (away >= 0 && away < LONGEST_AWAY_MS) {
+      this.#unsent = events.map(({ age, ...event }) => ({
+        ...event,
+        at: performance.now() - away - 1000 * age,
+      }));
+    }
   }
 
   /** Follow an editor from the moment that it has drawn the image. */
@@ -26,9 +37,9 @@ export class Activity {
     const look = () => this.#show(!document.hidden);
     const drawn = () => {
       document.addEventListener("visibilitychange", look);
-      addEventListener("pagehide", () => this.#show(false));
       look();
     };
+    addEventListener("pagehide", () => this.#leave());
     editor.addEventListener("drawn", drawn, { once: true });
     editor.addEventListener("waiting", ({ detail }) => this.#note(detail ? "waiting" : "ready"));
     editor.addEventListener("pointerdown", (event) => this.#press(event), { capture: true });
@@ -50,9 +61,8 @@ export class Activity {
   async flush() {
     while (this.#unsent.length) {
       const batch = this.#unsent.slice(0, MOST_AT_ONCE);
-      const page = this.#page;
-      await this.send(batch.map(({ at, ...event }) => ({ ...event, page, age: ageOf(at) })));
-      this.#unsent = this.#unsent.filter(({ number }) => number > batch.at(-1).number);
+      await this.send(batch.map(aged));
+      this.#unsent = this.#unsent.filter((event) => !batch.includes(event));
     }
   }
 
@@ -73,11 +83,17 @@ export class Activity {
     this.#tryFlush();
   }
 
+  #leave() {
+    this.#show(false);
+    const kept = { events: this.#unsent.map(aged), left: Date.now() };
+    sessionStorage.setItem(this.key, JSON.stringify(kept));
+  }
+
   #press({ button, target }) {
-    if (button === 0 && target instanceof HTMLCanvasElement) this.#note("click");
+    if (button === 0 && target.matches("slice-pane canvas")) this.#note("click");
   }
 
   #note(kind) {
-    this.#unsent.push({ kind, number: this.#count++, at: performance.now() });
+    this.#unsent.push({ kind, page: this.#page, number: this.#count++, at: performance.now() });
   }
 }

@@ -5,7 +5,7 @@ import { Feed, UNREACHED } from "../viewer/feed.js";
 import { Activity, ageOf } from "./activity.js";
 
 const RETRY_MS = 1000;
-const FORBIDDEN = 403;
+const SHUT_OUT = [401, 403];
 
 const stage = document.querySelector("#stage");
 const problem = document.querySelector("#problem");
@@ -17,7 +17,7 @@ let leaving = false;
 async function send(events) {
   // The trial may have been paused or submitted in another tab, or the reader's access revoked.
   const goesOn = await trial.ask("events", { events }, { keepalive: true }).catch((error) => {
-    if (error.status !== FORBIDDEN) throw error;
+    if (!SHUT_OUT.includes(error.status)) throw error;
   });
   if (!goesOn && !ending && !leaving) leave();
 }
@@ -40,8 +40,9 @@ async function end(action, request, message) {
       await trial.ask(action, { ...request, age: ageOf(stamp) });
       return leave();
     } catch (error) {
-      if (error.status === FORBIDDEN) return leave();
-      if (!UNREACHED.includes(error.status)) return show({ isEnding: false, message: error.message });
+      if (SHUT_OUT.includes(error.status)) return leave();
+      if (!UNREACHED.includes(error.status))
+        return show({ isEnding: false, message: error.message });
       problem.textContent = `${message} The server cannot be reached. Keep this page open.`;
       await new Promise((resume) => setTimeout(resume, RETRY_MS));
     }
@@ -58,7 +59,7 @@ function show({ isEnding, message }) {
 const editor = mount({ feed: `${url}/editor`, setup });
 editor.side.append(document.createElement("slot"));
 stage.shadowRoot.append(editor);
-const activity = new Activity(send);
+const activity = new Activity(send, `silversmith activity ${setup.memory}`);
 activity.watch(editor, heartbeat);
 editor.addEventListener("drawn", () => document.body.classList.add("ready"), { once: true });
 editor.addEventListener("pointerdown", () => ending || (problem.textContent = ""));
