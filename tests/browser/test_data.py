@@ -1,6 +1,5 @@
 """The Data page, from dropped files to downloads."""
 
-import base64
 import re
 import zipfile
 
@@ -15,18 +14,14 @@ from support.panes import Pane
 from support.waiting import eventually
 
 _AFTER_THE_LIST = re.compile(r"/uploads/.+/[1-9]\d*$")
-_DROP = """(body, files) => {
-  const dataTransfer = new DataTransfer();
-  for (const [name, data] of files) {
-    dataTransfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], name));
-  }
-  body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
 
 
 def drop(page, *paths):
-    files = [[path.name, base64.b64encode(path.read_bytes()).decode()] for path in paths]
-    page.locator("body").evaluate(_DROP, files)
+    """Drag files or folders onto the middle of the page, as from a file manager."""
+    devtools = page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 680, "y": 400, "data": data})
 
 
 def listed(page):
@@ -52,7 +47,9 @@ def test_dicom_folder_with_its_mask_is_added_shown_exported_and_deleted(
     page, scans = tab.open("data"), Scans(project)
     expect(page.get_by_text("Add a scan to begin")).to_be_visible()
 
-    page.locator("input[name=folder]").set_input_files(tmp_path / "case")
+    for number in range(120):  # a browser lists a folder a hundred files at a time
+        (tmp_path / f"case/ct/.{number}").touch()
+    drop(page, tmp_path / "case")
     expect(listed(page)).to_contain_text("4 × 32 × 32, 1 mask")
     expect(page.get_by_text("2 × 0.5 × 0.5 mm")).to_be_visible()
     expect(page.get_by_text("left out: case/report.txt")).to_be_visible()
@@ -124,7 +121,7 @@ def test_upload_passes_a_strict_proxy_and_can_be_cancelled(tab, project, tmp_pat
     eventually(lambda: page.evaluate("1") and not list(project.workspace.scratch.glob("upload-*")))
 
     page.route(_AFTER_THE_LIST, lambda route: route.fulfill(status=413), times=1)
-    page.locator("input[name=files]").set_input_files(path)
+    page.locator("input[name=folder]").set_input_files(tmp_path)
     expect(listed(page)).to_contain_text("10 × 512 × 512")
     [scan] = Scans(project).all()
     assert np.array_equal(Scans(project).load(scan.id), values)
@@ -144,10 +141,10 @@ def test_only_the_pages_own_user_can_upload_to_it_or_see_its_thumbnails(lab, ope
 
     def statuses(person):
         with lab.client(person) as client:
+            thumbnail = client.get(f"api/{project.id}/thumbnails/{scan.id}")
+            # Last, since the server hangs up on an upload that it refuses.
             upload = client.put(sent.value.url, content=b'[["../a", 1]]\n')
-            return upload.status_code, client.get(
-                f"api/{project.id}/thumbnails/{scan.id}"
-            ).status_code
+        return upload.status_code, thumbnail.status_code
 
     people = (None, stranger, colleague, owner)
     assert [statuses(person) for person in people] == [

@@ -6,9 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from silversmith.errors import AmbiguousInputError
-from silversmith.grid import Grid
-from silversmith.io.read import read_image, read_labels, read_mask, read_segments
+from silversmith import AmbiguousInputError, Grid, read_image, read_labels, read_mask, read_segments
 
 MANIFEST = Path(__file__).resolve().parents[3] / "shared" / "data" / "manifest.json"
 FILES = json.loads(MANIFEST.read_text())["files"] if MANIFEST.exists() else {}

@@ -65,6 +65,7 @@ def test_workbook_with_a_cover_a_title_and_padded_numbers(tmp_path):
             "case;rater name;seconds\na;b;1,234\n",
             "'1,234' for seconds on line 2.*decimals or thousands",
         ),
+        ("case;rater name;seconds;dice\na;b;1.234;0,5\n", "other columns have decimal commas"),
         ("case;rater name;seconds\na;b;1,5\na;b;2.5\n", "Use one mark"),
         ("case,rater name,seconds\na,b,1\na,b,slow\n", "'slow' for seconds on line 3"),
         ('case,rater name,seconds\na,"b,1\nc,d,2\n', "quot"),

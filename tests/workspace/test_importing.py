@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+from pydicom.uid import RTStructureSetStorage
 
 import silversmith as ss
 from silversmith.errors import CancelledError
@@ -11,7 +12,7 @@ from silversmith.workspace.importing import Import, move_drawing
 from silversmith.workspace.libraries import Libraries
 from silversmith.workspace.scans import Scans
 from silversmith.workspace.uploads import Upload
-from support.dicom import IDENTIFIERS, write_series
+from support.dicom import IDENTIFIERS, dataset, save, write_series
 
 NOISE = np.random.default_rng(0).integers(0, 200, (4, 64, 64)).astype(np.uint8)
 SQUARE = np.pad(np.ones((4, 32, 32), bool), [(0, 0), (16, 16), (16, 16)])
@@ -148,10 +149,13 @@ def test_overlapping_segments_become_masks_and_bad_files_stop_no_others(project,
     put(upload, "case/ct.mhd", NOISE, **PLACED)
     for name in ("case/empty.nii.gz", "case/notes.txt", "broken.zip"):
         (upload.folder / name).write_bytes(b"PK\3\4" * ("zip" in name))
+    contours = dataset(NOISE[0], SOPClassUID=RTStructureSetStorage)
+    del contours.PixelData
+    save(contours, upload.folder / "case/RS")
     news = run(project, upload).take_news()
     assert tree(project) == {"case/ct": ["both: a", "both: b"]}
     assert [refusal.split()[0] for refusal in news.refusals] == ["broken.zip", "case/empty.nii.gz"]
-    assert news.skipped == ["case/notes.txt"]
+    assert news.skipped == ["case/notes.txt", "case/RS (DICOM contours, plan or report)"]
 
 
 def test_cancelling_keeps_what_was_added(project, upload):

@@ -101,7 +101,10 @@ def take_inventory(folder: Path) -> Inventory:
     beside: dict[Path, list[Source]] = defaultdict(list)
     for path in contents.images:
         beside[path.parent].append(source(path))
-    groups = [*_dicom_groups(folder, contents.dicom), *map(_pictures, beside.values())]
+    groups = [
+        *_dicom_groups(folder, contents.dicom, found.skipped),
+        *map(_pictures, beside.values()),
+    ]
     for group in groups:
         if isinstance(group, Question):
             found.questions.append(group)
@@ -139,14 +142,18 @@ def _pictures(images: list[Source]) -> list[Source] | Question:
     )
 
 
-def _dicom_groups(root: Path, paths: list[Path]) -> Iterator[list[Source] | Question]:
+def _dicom_groups(
+    root: Path, paths: list[Path], skipped: list[str]
+) -> Iterator[list[Source] | Question]:
     """A source for each series, and a question where several share a folder."""
     if not paths:
         return
     from silversmith.io.formats.dicom.catalogue import sort_into_series
 
     homes: dict[Path, dict[str, Source]] = defaultdict(dict)
-    for series in sort_into_series(paths):
+    ranked, pixelless = sort_into_series(paths)
+    skipped += [f"{path.relative_to(root)} (DICOM contours, plan or report)" for path in pixelless]
+    for series in ranked:
         home = Path(os.path.commonpath([path.parent for path in series.paths]))
         if series.is_segmentation:
             yield [Source(path.relative_to(root).as_posix(), path) for path in series.paths]

@@ -16,12 +16,12 @@ import pandas as pd
 from silversmith.errors import InputError
 from silversmith.io.limits import MAX_TABLE_BYTES
 from silversmith.io.load import PathLike
+from silversmith.io.numbers import as_numbers
 from silversmith.io.write import replacing
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 50
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?:[=@]|[+-](?![\d.]+$)))")
-_MISSING = ("", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a")
 _SHEET_ROWS = 2**20
 _END = "\0"  # put after the last line, where only a quote that is left open takes it into a cell
 
@@ -65,20 +65,21 @@ def read_table(
         raise InputError(f"{path} is not a file. Check the path.")
     _check_length(name, path.stat().st_size)
     data = path.read_bytes()
+    workbook = data.startswith(b"PK\x03\x04")
     meanings = {each: each for each in (*required, *numbers)} | dict(aliases or {})
     known = {_letters(header): column for header, column in meanings.items()}
     try:
-        readings = _sheets(data, name) if data.startswith(b"PK\x03\x04") else _splits(data, name)
+        readings = _sheets(data, name) if workbook else _splits(data, name)
         line, header, rows = _find_header(readings, required, known, name)
         table = _tabulate(header, rows, name, line)
     except InputError:
         raise
     except (csv.Error, zipfile.BadZipFile, KeyError, SyntaxError, ValueError, OSError) as error:
         raise InputError(f"{name} is damaged ({error}). Save it again as CSV or .xlsx.") from error
-    for column in numbers:
-        if column in table:
-            table[column] = _numbers(table[column], name)
-    return table
+    present = [column for column in numbers if column in table]
+    return table.assign(
+        **{each: as_numbers(table, each, name, typed=not workbook) for each in present}
+    )
 
 
 def write_table(table: pd.DataFrame, path: PathLike) -> Path:
@@ -255,30 +256,3 @@ def _tabulate(header: list[str], rows: Iterator[_Row], name: str, header_line: i
             lines.append(line)
             records.append([cells[index] if index < len(cells) else "" for index in named])
     return pd.DataFrame(records, index=pd.Index(lines, name="line"), columns=columns, dtype=str)
-
-
-def _numbers(cells: "pd.Series[str]", name: str) -> "pd.Series[float]":
-    """Floats, with the column's decimal mark told from the cells that leave no doubt."""
-    texts = cells.str.replace(r"(?<=\d)[\s'’](?=\d{3})", "", regex=True).str.replace("−", "-")
-    texts = texts.mask(texts.str.casefold().isin(_MISSING), "nan")
-    # A mark is decimal unless exactly three digits follow it and it could be grouping thousands.
-    could_group = texts.str.fullmatch(r"[+-]?[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+)")
-    marks = set(texts[~could_group].str.extract(r"([.,])[^.,]*$", expand=False).dropna())
-    doubtful = could_group & texts.str.contains(",")
-
-    def refuse(where: "pd.Series[bool]", problem: str) -> InputError:
-        line = where.index[where.to_numpy()][0]
-        return InputError(f"{name} has {cells[line]!r} for {cells.name} on line {line}, {problem}")
-
-    if len(marks) > 1:
-        raise refuse(texts.str.contains(","), "among numbers with a decimal point. Use one mark.")
-    if not marks and doubtful.any():
-        raise refuse(doubtful, "where the comma may mark decimals or thousands. Use a point.")
-    decimal, group = (",", ".") if marks == {","} else (".", ",")
-    texts = texts.str.replace(rf"\{group}(?=\d{{3}}(?!\d))", "", regex=True).str.replace(
-        decimal, "."
-    )
-    valid = texts.str.fullmatch(r"(?i)[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf|nan)")
-    if not valid.all():
-        raise refuse(~valid, "which is not a number. Correct it, or leave the cell empty.")
-    return texts.astype(float)

@@ -59,13 +59,14 @@ class Import:
         self._drawings: deque[Source] = deque()
         self._asked_of: dict[Question, Source] = {}
         self._titles: dict[int, str] = {}
+        self._images: list[tuple[Scan, str, bool]] = []
         self._endings: Counter[str] = Counter()
 
     def advance(self, progress: Progress = silent) -> None:
         """Add all that needs no answer. The files are deleted once no question is left."""
         if self._unread is None:
             self._unread = deque(self._take_inventory())
-        done = 0
+        done, self._images = 0, []
         while queue := self._unread or (None if self._images_wait() else self._drawings):
             progress(done, done + len(self._unread) + len(self._drawings))
             source = queue.popleft()
@@ -178,11 +179,11 @@ class Import:
 
     def _pair(self, source: Source, mask: xr.DataArray) -> int | None:
         """The id of a mask's image, 0 if it has none, or None if the user was asked."""
-        images = [
+        self._images = self._images or [
             (image, self._titles.get(image.id, image.name), image.id in self._titles)
             for image in self._scans.all(kind="image")
         ]
-        pairing = Pairing(mask, source.title, images, self._scans.load)
+        pairing = Pairing(mask, source.title, self._images, self._scans.load)
         if pairing.certain:
             return pairing.fitting[0].id
         names = Counter(image.name for image in pairing.fitting)

@@ -40,6 +40,6 @@ class Uploader(JSComponent):
             session.soon(partial(on_upload, upload))
 
         token = open_inbox(Inbox(session.user.id, session.project.id, deliver))
-        session.on_close(partial(close_inbox, token))
+        session.on_close(partial(session.run, partial(close_inbox, token)))
         defaults = {"sizing_mode": "stretch_width", "margin": (4, 10)}
         super().__init__(url=session.url(f"uploads/{token}"), **defaults | params)

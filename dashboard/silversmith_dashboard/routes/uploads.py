@@ -37,8 +37,9 @@ def open_inbox(inbox: Inbox) -> str:
 
 
 def close_inbox(token: str) -> None:
-    """Take no more, and let go of an upload that is unfinished."""
-    del _INBOXES[token]
+    """Take no more, and delete an upload that is unfinished."""
+    if upload := _INBOXES.pop(token).upload:
+        upload.discard()
 
 
 @stream_request_body

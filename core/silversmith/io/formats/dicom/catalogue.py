@@ -1,4 +1,4 @@
-"""Which series each DICOM file belongs to, from the first part of its header."""
+"""Which series each DICOM file belongs to, from its header."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,13 +19,14 @@ class Series:
     paths: list[Path]
 
 
-def sort_into_series(paths: Sequence[Path]) -> list[Series]:
-    """The series that hold pixels, largest first.
+def sort_into_series(paths: Sequence[Path]) -> tuple[list[Series], list[Path]]:
+    """The series that hold pixels, largest first, and the files that hold none.
 
     A damaged file joins the largest series of its folder, so that it is never read without it.
     """
     found: dict[str, Series] = {}
     unread: dict[Path, list[Path]] = defaultdict(list)
+    pixelless = []
     for path in paths:
         try:
             frames = read_frames(path)
@@ -39,10 +40,12 @@ def sort_into_series(paths: Sequence[Path]) -> list[Series]:
                 title, header.get("SeriesDescription") or "", "SegmentationType" in header, []
             )
             found.setdefault(str(header.get("SeriesInstanceUID")), blank).paths.append(path)
+        else:
+            pixelless.append(path)
     ranked = sorted(found.values(), key=lambda series: -len(series.paths))
     for folder, damaged in unread.items():
         there = (each for each in ranked if any(path.parent == folder for path in each.paths))
         if (series := next(there, None)) is None:
             ranked.append(series := Series("DICOM series", "", False, []))
         series.paths.extend(damaged)
-    return ranked
+    return ranked, pixelless
