@@ -48,7 +48,7 @@ def two_tissue(library, mask, ramp, rng, sigma=np.pi / 10):
     return np.clip(np.rint(image), limits.min, limits.max).astype(library.dtype)
 
 
-def look_up(table, side, scene, places, distance, w, reach=24):
+def look_up(table, side, distant, scene, places, distance, w, reach=24):
     """The profile model's reading of one slice, at (2, y, x) places in the sample."""
 
     def mirrored(where):
@@ -62,6 +62,8 @@ def look_up(table, side, scene, places, distance, w, reach=24):
         return np.clip(14 + 14 * (10 + reach) / reach * d / (10 + np.abs(d)), 0, 28)
 
     distance = np.sign(distance) * np.interp(np.abs(distance), [0, w, reach], [0, 2, reach])
+    beyond = np.maximum(-places, places + 1 - np.reshape(scene.shape[:2], (2, 1, 1))).max(axis=0)
+    faded = np.minimum(beyond / 32, distance / reach).clip(0, 1)
     places = mirrored(places)
     own = at(scene[..., 0], places)
     wanted = own + (1 - np.abs(distance) / reach) * (distance - own)
@@ -75,4 +77,5 @@ def look_up(table, side, scene, places, distance, w, reach=24):
     channels = scene.shape[-1] - 3
     for channel in range(channels):
         values[..., channel] += trust * at(scene[..., 3 + channel], places)
-    return values[..., :channels], values[..., channels:], trust
+    values += faded[..., None] * (distant - values)
+    return values[..., :channels], values[..., channels:], trust * (1 - faded)

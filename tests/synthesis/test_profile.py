@@ -32,10 +32,11 @@ def test_the_kernel_matches_the_plain_version(seed, channels, w):
     scene = np.dstack([level, *np.gradient(level), structures])
     rows, columns = (rng.uniform(-40, 40, (n, 2)).astype(np.float32) for n in (12, 15))
     distance = rng.uniform(-30, 30, (12, 15)).clip(-24, 24).astype(np.float32)
-    layout, whole = Layout(table, np.array([1.0, 4, 4])), (slice(0, None),) * 2
+    distant = rng.random(2 * channels, np.float32)
+    layout, whole = Layout(table, np.array([1.0, 4, 4]), distant), (slice(0, None),) * 2
     found = layout.read(View(0, rows, columns), scene, whole, distance, w)
     places = np.moveaxis(rows[:, None] + columns, -1, 0)
-    expected = plain.look_up(table[0], 4, scene, places, distance, w)
+    expected = plain.look_up(table[0], 4, distant, scene, places, distance, w)
     for ours, theirs in zip(found, expected, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=5e-3)
 
@@ -60,6 +61,15 @@ def test_any_shape_gets_the_halo(name):
     image = ss.synthesize(library_of(phantom(halo=-60)), shape, rng=0).image
     found = profile_of(image, planar_distance(shape.values, 24), np.arange(-6, 13))
     np.testing.assert_allclose(found[[0, 12, 18]], [200, 43, 100], atol=8)
+
+
+def test_the_far_background_holds_no_ghosts_of_the_object():
+    distance = ball_distance((240, 240), 24)
+    dark_halo = np.where(distance < 0, 200, 100 - 60 * np.exp(-distance.clip(0) / 15))
+    library = library_of((ss.as_image(dark_halo, "yx"), ss.as_mask(distance < 0, "yx")))
+    distance = ball_distance((500, 500), 24, (100, 100))
+    image = ss.synthesize(library, ss.as_mask(distance < 0, "yx"), rng=0).image.values
+    np.testing.assert_allclose(image[distance > 60], 100, atol=4)
 
 
 def test_a_volume_gets_the_halo_above_and_below_too():

@@ -69,6 +69,13 @@ def test_colour_channels_stay_correlated(texture):
     assert correlation(red, blue) < -0.9
 
 
+def test_the_phases_of_a_patch_of_other_colours_invent_no_colour():
+    grey, colourful = Patch(patch(0).pixels * [1, 1, 1], "interior"), patch(1, channels=3)
+    rng = np.random.default_rng(0)
+    tile = texture_of(recombine(grey.spectrum, colourful.spectrum, rng), 1, rng)
+    assert np.ptp(tile, axis=2).max() < 1e-3 < tile.std()
+
+
 @given(SEEDS, st.sampled_from([8, 26, 80]), st.sampled_from([0.5, 1, 2, 3.5]))
 def test_the_ramp_follows_the_manhattan_distance_to_the_contour_map(seed, neighborhood, w):
     noise = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(4, 7, 12, 13)), 1.5)

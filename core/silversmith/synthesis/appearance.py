@@ -23,6 +23,8 @@ _CELL = 0.3
 """The side of a layout's cell, as a share of the object's radius."""
 _MOST_CELLS = 48
 _MOST_SLICES = 8
+_BOLDEST = 6
+"""How far a quilted structure may stand out from the grain. Bolder ones are anatomy."""
 _ROOM = 2**29
 _TINY = np.float32(1e-20)
 
@@ -41,7 +43,7 @@ class Appearance:
     scene
         For each voxel: its signed distance, the two slopes of that, and each channel's structure.
     inside, outside
-        The grain, divided by its spread. Inside, the structures follow as further channels.
+        The grain and then the structures of each channel, divided by the spread of the grain.
     slice_correlation
         How the grain correlates from slice to slice, if the sample has several.
     """
@@ -77,19 +79,20 @@ class Appearance:
         cell = np.array([max(1.0, side / sample.slice_step), side, side])
         means = Layout.fit(pixels, level, cell)
         structure, grain = _separated(pixels - means.at_own_voxels(level), level)
-        spreads = Layout(np.sqrt(Layout.fit(grain**2, level, cell).table), cell)
-        spread = spreads.at_own_voxels(level) + _TINY
+        squares = Layout.fit(grain**2, level, cell)
+        spread = np.sqrt(squares.at_own_voxels(level).clip(0)) + _TINY
         grain /= spread
         shown = evenly_chosen(np.flatnonzero((level < 0).any(axis=(1, 2))), _MOST_SLICES)
-        both = np.concatenate([grain[shown], structure[shown] / spread[shown]], axis=-1)
+        stand_in = np.clip(structure[shown] / spread[shown], -_BOLDEST, _BOLDEST)
+        both = np.concatenate([grain[shown], stand_in], axis=-1)
         slopes = np.gradient(blurred(level, 2), axis=(1, 2))
         # This undoes, on average, the blur of reading between pixels.
         structure -= ndimage.laplace(structure, axes=(1, 2)) * (KNOBS.get("sharp", 1) / 12)
         return cls(
-            Layout(np.concatenate([means.table, spreads.table], axis=-1), cell),
+            means.with_spreads(squares),
             np.concatenate([np.stack([level, *slopes], axis=-1), structure], axis=-1),
             _swatches(both, -level[shown]),
-            _swatches(grain[shown], level[shown]),
+            _swatches(both, level[shown]),
             correlation(grain[1:], grain[:-1]) if len(grain) > 1 else None,
             pose,
         )

@@ -23,13 +23,21 @@ def spectrum_of(tile: NDArray[Any]) -> Spectrum:
 
 
 def recombine(amplitude_of: Spectrum, phase_of: Spectrum, rng: np.random.Generator) -> Spectrum:
-    """Give one spectrum's amplitudes another's phases."""
-    strength = np.abs(phase_of)
-    defined = strength > 1e-7 * strength.max()
+    """Give one spectrum's amplitudes another's phases.
+
+    All channels turn as the strongest does. Turning each alone would invent new colours.
+    """
+    leading = int(np.abs(amplitude_of).sum(axis=(0, 1)).argmax())
+    own, wanted = amplitude_of[..., [leading]], phase_of[..., [leading]]
     # A flat patch has no phases. Taking them as 0 would pile all the energy into one spike.
     arbitrary = _turn(odd_noise(phase_of.shape[:2], np.pi, rng))
-    phases = np.where(defined, phase_of / np.where(defined, strength, 1), arbitrary)
-    return np.asarray(np.abs(amplitude_of) * phases, np.complex64)
+    return np.asarray(amplitude_of * _phases(own, 1).conj() * _phases(wanted, arbitrary))
+
+
+def _phases(spectrum: Spectrum, otherwise: Spectrum | int) -> Spectrum:
+    strength = np.abs(spectrum)
+    defined = strength > 1e-7 * strength.max()
+    return np.where(defined, spectrum / np.where(defined, strength, 1), otherwise)
 
 
 def texture_of(spectrum: Spectrum, sigma: float, rng: np.random.Generator) -> NDArray[np.float32]:

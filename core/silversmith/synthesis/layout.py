@@ -31,6 +31,8 @@ _BEND = 10.0
 _GAIN = _MIDDLE * (_BEND + REACH) / REACH
 _TRUSTED_SHELLS = 3.0
 """A structure is shown in full this many shells from its own, and fades out by twice as many."""
+_FADE = 32
+_GONE = 0.9999
 _PRIOR = 0.02
 """The share of a cell's pixels that the wider average counts for."""
 
@@ -39,19 +41,24 @@ KNOBS = {}
 
 @dataclass(frozen=True)
 class View:
-    """Where the pixel (y, x) of a new slice lies in a sample: at ``rows[y] + columns[x]``."""
+    """Where the pixel (y, x) of a new slice lies in a sample: at ``rows[y] + columns[x]``.
+
+    `overshoot` tells how far beyond the sample's last slice the new one lies, in pixels.
+    """
 
     depth: float
     rows: NDArray[np.float32]
     columns: NDArray[np.float32]
+    overshoot: float = 0.0
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A table of (z, y, x, shell, value), and the size of its cells in voxels."""
+    """A table of (z, y, x, shell, value), its cells' size in voxels, and the values far beyond."""
 
     table: NDArray[np.float32]
     cell: NDArray[np.float64]
+    distant: NDArray[np.float32]
 
     @classmethod
     def fit(cls, values: NDArray[np.float32], level: Field, cell: NDArray[np.float64]) -> Self:
@@ -69,7 +76,15 @@ class Layout:
         )
         for blurred, weight in ((wide, prior / 4), (near, prior)):
             table = (blurred[..., :-1] + weight * table) / (blurred[..., -1:] + weight)
-        return cls(table.astype(np.float32), cell)
+        outermost = table[:, :, :, -1]
+        rim = np.concatenate([outermost[:, [0, -1]], outermost.swapaxes(1, 2)[:, [0, -1]]], axis=2)
+        distant = np.median(rim, axis=(0, 1, 2))
+        return cls(np.ascontiguousarray(table, np.float32), cell, distant.astype(np.float32))
+
+    def with_spreads(self, squares: "Layout") -> Self:
+        """Append the roots of another layout's values."""
+        table = np.concatenate([self.table, np.sqrt(squares.table)], axis=-1)
+        return type(self)(table, self.cell, np.append(self.distant, np.sqrt(squares.distant)))
 
     def at_own_voxels(self, level: Field) -> NDArray[np.float32]:
         """Read the table back over the sample that it was fitted to."""
@@ -100,10 +115,11 @@ class Layout:
             np.empty((*shape, values - first), np.float32),
             np.empty(shape, np.float32),
         )
-        source = table, np.float32(1 / self.cell[1]), scene, view.rows, view.columns
+        source = table, np.float32(1 / self.cell[1]), self.distant, scene
+        places = view.rows, view.columns, np.float32(view.overshoot)
         target = np.ascontiguousarray(distance), window[0].start, window[1].start, np.float32(w)
         run_slabs(
-            lambda start, stop: _look_up(*source, *target, *maps, start, stop),
+            lambda start, stop: _look_up(*source, *places, *target, *maps, start, stop),
             shape[0],
             grain=1 + 40_000 // shape[1],
         )
@@ -174,9 +190,11 @@ def _collect(
 def _look_up(
     table: NDArray[np.float32],
     to_cells: np.float32,
+    distant: NDArray[np.float32],
     scene: Plane,
     rows: NDArray[np.float32],
     columns: NDArray[np.float32],
+    overshoot: np.float32,
     distance: Field,
     top: int,
     left: int,
@@ -204,8 +222,18 @@ def _look_up(
                 d *= two / w
             elif abs(d) < reach:
                 d = np.copysign(reach - (reach - abs(d)) * (reach - two) / (reach - w), d)
-            sy = _mirrored(rows[y, 0] + columns[x, 0], last_y)
-            sx = _mirrored(rows[y, 1] + columns[x, 1], last_x)
+            sy, sx = rows[y, 0] + columns[x, 0], rows[y, 1] + columns[x, 1]
+            # Beyond its edges the sample is mirrored, and fades before its object would recur.
+            astray = max(overshoot, -sy, -sx, sy - last_y, sx - last_x)
+            faded = min(astray / np.float32(_FADE), max(d, zero) / reach, one)
+            if faded > _GONE:
+                trusted[y, x] = 0
+                for c in range(first.shape[2]):
+                    first[y, x, c] = distant[c]
+                for c in range(others.shape[2]):
+                    others[y, x, c] = distant[first.shape[2] + c]
+                continue
+            sy, sx = _mirrored(sy, last_y), _mirrored(sx, last_x)
             at, down, right = _locate(sy, sx, by_pixel)
             own = _blend(pixels, at, by_pixel, down, right)
             if abs(d) < reach:
@@ -221,9 +249,9 @@ def _look_up(
             place, trust = np.float32(_SHELLS - 1), one
             if min(d, own) < reach:
                 place = _shell(d)
-                astray = abs(_shell(own) - place) / np.float32(_TRUSTED_SHELLS)
-                trust = min(max(two - astray, zero), one)
-            trusted[y, x] = trust
+                mismatch = abs(_shell(own) - place) / np.float32(_TRUSTED_SHELLS)
+                trust = min(max(two - mismatch, zero), one)
+            trusted[y, x] = trust * (one - faded)
             cell, cell_down, cell_right = _locate(sy * to_cells, sx * to_cells, by_cell)
             cell += np.uint64(np.int32(place)) * values
             outward = place - np.float32(np.int32(place))
@@ -236,6 +264,7 @@ def _look_up(
                 if c + GUIDES < scene.shape[2]:
                     structure = at + np.uint64(c + GUIDES)
                     value += trust * _blend(pixels, structure, by_pixel, down, right)
+                value += faded * (distant[c] - value)
                 if c < first.shape[2]:
                     first[y, x, c] = value
                 else:

@@ -84,10 +84,11 @@ class Overlay:
             terms.append(np.stack([across, along] if axis else [along, across], 1) @ self._matrix.T)
         terms[0] += self._source.centre[1:] + travelled * self._drift
         depth = self._source.centre[0] + self._z[z] * self._pace
+        overshoot = max(-depth, depth - self._last, 0) / self._pace * self._step * (self._last > 0)
         depth = abs(depth - 2 * self._last * round(depth / 2 / self._last)) if self._last else 0
         # Blending two slices doubles their edges, so it is kept for when they would repeat.
         depth = round(depth) if self._pace > 0.5 else depth
-        return View(depth, terms[0].astype(np.float32), terms[1].astype(np.float32))
+        return View(depth, terms[0].astype(np.float32), terms[1].astype(np.float32), overshoot)
 
 
 def _similar_turn(source: Pose, target: Pose, rng: np.random.Generator) -> NDArray[np.float64]:

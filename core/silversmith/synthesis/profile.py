@@ -1,10 +1,12 @@
 """The profile model: a sample's layout and structures fitted to a new shape, under new grain."""
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from silversmith.synthesis.appearance import Appearance
 from silversmith.synthesis.canvas import Canvas, Index
+from silversmith.synthesis.distance import Field
 from silversmith.synthesis.fourier import spectrum_of, texture_of
 from silversmith.synthesis.layout import between_slices
 from silversmith.synthesis.library import TextureLibrary
@@ -18,6 +20,8 @@ from silversmith.threads import map_threads
 _TAPS = 3
 """How many slices or time points away grain is still shared."""
 _USUAL_PERSISTENCE = 0.7
+_UNNOTICED = 1.3
+"""How far structures can be enlarged and still look real."""
 
 
 class ProfilePainter:
@@ -54,16 +58,15 @@ class ProfilePainter:
         )
         inner, outer = self._offsets[:, t + self._taps[0], z + self._taps[1]]
         texture = tiled(self._outer, trusted.shape, outer, self._weights)
-        window, channels = canvas.box[2:], grey.shape[2]
+        window = canvas.box[2:]
         inside = canvas.mask[index][window]
         if inside.any():
-            both = tiled(self._inner, inside.shape, inner, self._weights)
-            # Where the sample's own structures do not reach, quilted ones stand in.
-            missing = np.sqrt(1 - trusted[window][..., None] ** 2)
-            within = both[..., :channels] + missing * both[..., channels:]
+            within = tiled(self._inner, inside.shape, inner, self._weights)
             np.copyto(texture[window], within, where=inside[..., None])
-        texture *= spread
-        return grey, texture
+        # Enlarged structures have lost their fine detail, and so count for less.
+        trusted *= np.float32(min(1.0, _UNNOTICED / self._overlay.magnification))
+        _blend_in(texture, trusted, spread)
+        return grey, spread
 
     def _draw_overlay(self, rng: np.random.Generator) -> Overlay:
         canvas, source, mask = self._canvas, self._look.pose, self._sample.mask
@@ -103,3 +106,14 @@ def _kernel(wanted: float) -> NDArray[np.float64]:
     """Geometric weights, which give independent textures about this correlation to the next."""
     wanted = float(np.clip(wanted, 0, 0.95))
     return (wanted / (1 + np.sqrt(1 - wanted**2))) ** np.abs(np.arange(-_TAPS, _TAPS + 1.0))
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _blend_in(quilted: Plane, trusted: Field, spread: Plane) -> None:
+    """Multiply the spread by the grain, and by quilted structures where real ones are missing."""
+    channels = spread.shape[2]
+    for y in range(len(spread)):
+        for c in range(channels):
+            for x in range(spread.shape[1]):
+                missing = np.sqrt(max(np.float32(1) - trusted[y, x] ** 2, np.float32(0)))
+                spread[y, x, c] *= quilted[y, x, c] + missing * quilted[y, x, channels + c]

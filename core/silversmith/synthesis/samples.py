@@ -23,7 +23,7 @@ from silversmith.synthesis.planes import (
 )
 
 _MOST_PER_IMAGE = 6
-_MARGIN = 48
+_MARGIN = 64
 _MOST_VOXELS = 2**21
 _FEWEST_SLICES = 12
 
@@ -100,7 +100,7 @@ def drawn_runs(inside: NDArray[np.bool_], drawn: NDArray[np.bool_]) -> list[tupl
 
 def sample_box(shown: NDArray[np.bool_], grid: Grid) -> Box:
     """The box round a (z, y, x) object that holds enough of its surroundings."""
-    margin = max(_MARGIN, int(np.sqrt(shown.sum(axis=(1, 2)).max()) / 2))
+    margin = max(_MARGIN, int(np.sqrt(shown.sum(axis=(1, 2)).max())))
     return padded_box(shown, (2 + int(_MARGIN / 2 / slice_step(grid)), margin, margin))
 
 
