@@ -56,7 +56,7 @@ def as_image(
         raise InputError(
             f"The array has {values.ndim} axes, but dims is {dims!r}. Give one letter for each."
         )
-    bare = _in_order(xr.DataArray(values, dims=tuple(dims), name=name), "The array")
+    bare = in_order(xr.DataArray(values, dims=tuple(dims), name=name), "The array")
     sizes = {str(dim): size for dim, size in bare.sizes.items() if dim != "c"}
     grid = Grid.create(
         list(sizes),
@@ -92,7 +92,7 @@ def subject(array: xr.DataArray, role: str) -> str:
 
 def check_image(image: xr.DataArray, role: str = "The image") -> xr.DataArray:
     """Return a user's image with its dims in order, or refuse it if it cannot be computed on."""
-    image = _in_order(image, role)
+    image = in_order(image, role)
     values = image.values
     # NaN and infinity both reach the extremes, which need no array of the image's size.
     if values.dtype.kind == "f" and not np.isfinite([values.min(), values.max()]).all():
@@ -166,7 +166,8 @@ def labelled_part(mask: xr.DataArray) -> NDArray[np.bool_] | None:
     return np.asarray(part.set_dims(mask.dims).values, dtype=bool)
 
 
-def _in_order(array: xr.DataArray, role: str) -> xr.DataArray:
+def in_order(array: xr.DataArray, role: str) -> xr.DataArray:
+    """Return an array with its dims in order, whatever its values. NaN is let through."""
     if not isinstance(array, xr.DataArray):
         raise InputError(
             f"{role} is a {type(array).__name__}, which does not say what its axes are. "

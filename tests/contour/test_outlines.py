@@ -8,7 +8,6 @@ from skimage.measure import points_in_poly
 
 import silversmith as ss
 from silversmith.contour.mesh import Mesh
-from silversmith.contour.points import polygon_from_points
 from silversmith.contour.polygon import Polygon
 from silversmith.contour.trace import trace, trace_level
 
@@ -116,14 +115,6 @@ def test_a_series_has_an_outline_for_each_time_point_even_an_empty_one():
     assert voxel.volume == pytest.approx(1 / 6)
 
 
-def test_points_in_a_table_are_pixels_grouped_by_ring():
-    y, x = np.transpose(SQUARE + HOLE)
-    grid = ss.Grid.create("yx", (12, 12), spacing={"y": 2, "x": 0.25}, origin=(5, 9, 0))
-    polygon = polygon_from_points({"X ": x, "Y": y, "Ring": list("aaaabbbb")}, grid)
-    assert polygon.area == 42
-    assert polygon.rasterize(grid).sum() == 84
-
-
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -131,7 +122,6 @@ def test_points_in_a_table_are_pixels_grouped_by_ring():
         (lambda: Polygon([[(0, 0), (1, np.nan), (2, 0)]]), "finite"),
         (lambda: Mesh(np.eye(3), [(1, 2, 3)]), "Count from 0"),
         (lambda: Polygon([SQUARE]).rasterize(ss.Grid.create("zyx", (2, 2, 2))), "one slice"),
-        (lambda: polygon_from_points({"a": [1]}, ss.Grid.create("yx", (2, 2))), "x and y"),
     ],
 )
 def test_bad_outlines_are_refused_with_their_cause(make, cause):

@@ -5,21 +5,18 @@ from typing import Any
 
 import xarray as xr
 
-from silversmith.contour.points import polygon_from_points
 from silversmith.errors import InputError
 from silversmith.grid import Grid
+from silversmith.io.polygons import POLYGON_SUFFIXES, read_polygon
 from silversmith.io.read import read_mask
-from silversmith.io.tables import read_table
 from silversmith.synthesis.settings import SHAPE
 from silversmith.synthesis.shapes import Shape, builtin_shape
-
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
 def read_shape(
     name: str, grid: Grid, *, folder: Path = Path(), **mask_options: Any
 ) -> Shape | xr.DataArray:
-    """Read a mask file; or put a built-in shape, or a table of a polygon's points, on `grid`."""
+    """Read a mask file; or put a built-in shape, or a polygon's file, on `grid`."""
     path = folder / name
     if name.casefold() in SHAPE.options and not path.is_file():
         return builtin_shape(name, grid).rename(name.casefold())
@@ -28,8 +25,7 @@ def read_shape(
             f"The shape {name!r} is no file. Check the path, or use one of "
             f"{', '.join(SHAPE.options)}."
         )
-    if path.suffix.lower() not in _TABLES:
+    if path.suffix.lower() not in POLYGON_SUFFIXES:
         return read_mask(path, **mask_options)
-    table = read_table(path, required=("x", "y"), numbers=("x", "y"))
-    polygon = polygon_from_points({str(column): table[column] for column in table}, grid.plane)
+    polygon = read_polygon(path, like=grid)
     return Shape(polygon.rasterize(grid.plane).rename(path.name), polygon)

@@ -16,6 +16,9 @@ from silversmith.io.limits import MAX_TABLE_BYTES
 from silversmith.io.load import PathLike
 from silversmith.io.tables import read_table
 
+_GEOJSON = (".geojson", ".json")
+POLYGON_SUFFIXES = (*_GEOJSON, ".csv", ".tsv", ".txt", ".xlsx")
+
 _ALIASES = {"column": "x", "col": "x", "row": "y", "part": "ring", "contour": "ring"}
 
 
@@ -31,7 +34,7 @@ def read_polygon(path: PathLike, *, like: xr.DataArray | Grid | None = None) -> 
         The image that it was drawn on, to whose coordinates the pixels are converted.
     """
     path = Path(path)
-    is_json = path.suffix.lower() in (".json", ".geojson")
+    is_json = path.suffix.lower() in _GEOJSON
     rings = _geojson_rings(path) if is_json else _table_rings(path)
     if not rings:
         raise InputError(f"{path.name} holds no polygon. Export the outline again.")

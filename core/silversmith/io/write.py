@@ -14,8 +14,7 @@ import xarray as xr
 from silversmith.alignment import common_grid
 from silversmith.errors import InputError
 from silversmith.grid import Grid
-from silversmith.image import LABELLED, check_labels, check_mask
-from silversmith.image import _in_order as in_order
+from silversmith.image import LABELLED, check_labels, check_mask, in_order
 from silversmith.io.labels import levels_of
 from silversmith.io.load import PathLike
 from silversmith.io.stored import Segment, Stored, pack_layers

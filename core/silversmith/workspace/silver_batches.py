@@ -97,13 +97,11 @@ class SilverBatches:
 
     def write_archive(self, batch_id: int) -> JobStatus:
         """Queue the job that gives a batch its `archive`."""
-        info, batch = self.get(batch_id), self.load(batch_id)
-        values = max(shape.mask.size for shape in batch.shapes) * batch.library.channels
         return Jobs(self._project).submit(
             archive_job,
             {"batch_id": batch_id},
-            title=f"Writing {info.name}",
-            memory=values * _WORKING_BYTES_PER_VALUE,
+            title=f"Writing {self.get(batch_id).name}",
+            memory=memory_needed(self.load(batch_id)),
             batch=True,
             subject=f"silver batch:{batch_id}",
         )
@@ -113,6 +111,12 @@ class SilverBatches:
         with self._project.write() as db:
             db.execute("DELETE FROM silver_batches WHERE id = ?", (self.get(batch_id).id,))
             self._project.audit("delete", f"silver batch {batch_id}")
+
+
+def memory_needed(batch: Batch) -> int:
+    """The bytes that drawing one of a batch's images takes at its peak."""
+    values = max(shape.mask.size for shape in batch.shapes) * batch.library.channels
+    return values * _WORKING_BYTES_PER_VALUE
 
 
 def archive_job(job: Job, *, batch_id: int) -> int:

@@ -36,7 +36,7 @@ class Plot:
     def __init__(
         self, chart: Chart | None = None, *, height: int = 280, on_click: OnClick | None = None
     ) -> None:
-        self._on_click = on_click
+        self._on_click, self._height = on_click, height
         self._form: object = None
         self._pipe = hv.streams.Pipe()
         self._pane = pn.pane.HoloViews(
@@ -50,7 +50,9 @@ class Plot:
             return
         layout = chart.layout()
         elements = list(_elements(layout))
-        drawing = hv.Overlay(elements).opts(hooks=[self._finish], **_frame(chart, layout))
+        drawing = hv.Overlay(elements).opts(
+            hooks=[self._finish], height=self._height, **_frame(chart, layout)
+        )
         kinds = [(type(element), element.label) for element in elements]
         form = (replace(chart, marks=()), layout.x_ticks, layout.y_ticks, kinds)
         if form == self._form and not layout.y_ticks:

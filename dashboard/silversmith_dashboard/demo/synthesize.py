@@ -1,4 +1,4 @@
-"""A batch of silver standards of the demo's first scan."""
+"""A batch of silver standards of the demo's first library."""
 
 from silversmith.synthesis.batch import Batch
 from silversmith.synthesis.placement import Placement

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from silversmith.io.polygons import POLYGON_SUFFIXES
 from silversmith.synthesis.patches import TISSUES
 from silversmith.synthesis.settings import H_IN, H_OUT, PATCH_COUNT, PATCH_SIZE, STRIP_LENGTH
 from silversmith_dashboard.components.buttons import button
@@ -84,7 +85,7 @@ class Ways:
             lambda upload: state.import_polygon(viewer.position, upload),
             label="Or drop a polygon here",
             hint="GeoJSON, or a table of x and y",
-            accept=".geojson,.json,.csv,.txt,.xlsx",
+            accept=",".join(POLYGON_SUFFIXES),
             multiple=False,
         )
         keep = button("Save outline", save, kind="primary")
