@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from silversmith.synthesis.distance import Field, extend_distance
 from silversmith.synthesis.edges import settle_on_edge
-from silversmith.synthesis.layout import KNOBS, REACH, Layout
+from silversmith.synthesis.layout import REACH, Layout
 from silversmith.synthesis.planes import blurred, evenly_chosen
 from silversmith.synthesis.pose import Pose
 from silversmith.synthesis.quilting import Swatches
@@ -75,7 +75,7 @@ class Appearance:
         level = settle_on_edge(pixels, sample.mask, REACH, radius=pose.radius)
         if across_slices:
             level = extend_distance(level, REACH, axis=0, step=sample.slice_step)
-        side = max(3.0, KNOBS.get("cell", _CELL) * pose.radius, max(level.shape[1:]) / _MOST_CELLS)
+        side = max(3.0, _CELL * pose.radius, max(level.shape[1:]) / _MOST_CELLS)
         cell = np.array([max(1.0, side / sample.slice_step), side, side])
         means = Layout.fit(pixels, level, cell)
         structure, grain = _separated(pixels - means.at_own_voxels(level), level)
@@ -86,8 +86,8 @@ class Appearance:
         stand_in = np.clip(structure[shown] / spread[shown], -_BOLDEST, _BOLDEST)
         both = np.concatenate([grain[shown], stand_in], axis=-1)
         slopes = np.gradient(blurred(level, 2), axis=(1, 2))
-        # This undoes, on average, the blur of reading between pixels.
-        structure -= ndimage.laplace(structure, axes=(1, 2)) * (KNOBS.get("sharp", 1) / 12)
+        # This makes up for the blur of reading between pixels.
+        structure -= ndimage.laplace(structure, axes=(1, 2)) / 6
         return cls(
             means.with_spreads(squares),
             np.concatenate([np.stack([level, *slopes], axis=-1), structure], axis=-1),
@@ -105,10 +105,10 @@ def _bytes_kept() -> int:
 
 def _separated(detail: Values, level: Field) -> tuple[Values, Values]:
     """Split off the grain by a local Wiener filter, so that the two parts keep the whole power."""
-    smooth = blurred(detail, KNOBS.get("s", 1.0))
+    smooth = blurred(detail, 1.0)
     fine = detail - smooth
     power = blurred(np.square(fine).sum(axis=-1, keepdims=True), 1.5)
-    noise = np.float32(KNOBS.get("k", 2)) * np.median(power[level < REACH / 2])
+    noise = np.median(power[level < REACH / 2])
     kept = np.clip(1 - noise / (power + _TINY), 0, 1)
     return smooth + kept * fine, fine * np.sqrt(1 - kept**2)
 

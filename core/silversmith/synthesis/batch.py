@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from silversmith.errors import InputError
 from silversmith.grid import Grid
-from silversmith.synthesis.layout import KNOBS
 from silversmith.synthesis.library import TextureLibrary
 from silversmith.synthesis.options import Options
 from silversmith.synthesis.placement import Placement
@@ -118,9 +117,7 @@ class Batch:
 
         # The jitter shuffles shapes that are much alike, so that none is tied to one scan.
         wanted, offered = self._axes
-        wanted = np.random.default_rng([self.seed, lap, 3]).normal(
-            wanted, KNOBS.get("jit", _JITTER)
-        )
+        wanted = np.random.default_rng([self.seed, lap, 3]).normal(wanted, _JITTER)
         return np.asarray(hand[linear_sum_assignment(-wanted @ offered[hand].T)[1]])
 
     @cached_property

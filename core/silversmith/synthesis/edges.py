@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from silversmith.synthesis.distance import Field, planar_distance
-from silversmith.synthesis.layout import KNOBS
 from silversmith.synthesis.planes import blurred
 
 SHELL = 0.25
@@ -58,7 +57,8 @@ def settle_on_edge(
         return level
     grey = pixels @ (contrast / np.linalg.norm(contrast)).astype(np.float32)
     near = np.nonzero(np.abs(level) < _BAND)
-    stretch = float(np.clip(KNOBS.get("along", 0.5) * radius, 3, KNOBS.get("most", 12)))
+    # Shorter stretches would also straighten the real irregularities of the edge.
+    stretch = float(np.clip(0.8 * radius, 3, 20))
     moved = level.copy()
     moved[near] -= _local_offsets(grey, level, near, offset, stretch)
     for _ in range(2):
@@ -78,7 +78,7 @@ def _steepest(profile: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]
     if steepness[peak] <= 1e-6 * np.abs(profile).max():
         return 0.0, np.zeros(profile.shape[1])
     along = slope @ slope[peak] / steepness[peak]
-    floor = KNOBS.get("floor", 0.6) * along[peak]
+    floor = 0.6 * along[peak]
     parts = ndimage.label(along > floor)[0]
     weights = np.where(parts == parts[peak], along - floor, 0)
     return float(np.clip(weights @ DISTANCES / weights.sum(), -3, 3)), slope[peak]
@@ -107,6 +107,6 @@ def _local_offsets(
     steep = steep.clip(0).astype(float)
     typical = steep.max(axis=-1).ravel()[cells[np.abs(distance) < 1]].mean() + 1e-20
     belief = np.exp(-0.5 * ((_SHIFTS - overall) / (1.5 * _SEARCH)) ** 2)
-    weights, doubt = (steep * belief / typical) ** 6, KNOBS.get("doubt", 0.4) ** 6
+    weights, doubt = (steep * belief / typical) ** 6, 0.4**6
     offsets = (weights @ _SHIFTS + doubt * overall) / (weights.sum(axis=-1) + doubt)
     return np.asarray(ndimage.map_coordinates(offsets, places, order=1, mode="nearest"))

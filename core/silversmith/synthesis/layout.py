@@ -36,8 +36,6 @@ _GONE = 0.9999
 _PRIOR = 0.02
 """The share of a cell's pixels that the wider average counts for."""
 
-KNOBS = {}
-
 
 @dataclass(frozen=True)
 class View:

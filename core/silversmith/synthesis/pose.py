@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from silversmith.synthesis.layout import KNOBS, View
+from silversmith.synthesis.layout import View
 
 _SCALES = 1 / 3, 2
 """The least and most pixels of a sample to one new pixel. Beyond, structures would not be real."""
@@ -80,7 +80,7 @@ class Overlay:
         terms = []
         for axis, (along, waves) in enumerate(zip(self._axes, self._waves, strict=True)):
             angles = (along[:, None] + travelled / 2) * waves + self._phases[axis]
-            across = np.sin(angles) @ (KNOBS.get("warp", _WARP) / waves)
+            across = np.sin(angles) @ (_WARP / waves)
             terms.append(np.stack([across, along] if axis else [along, across], 1) @ self._matrix.T)
         terms[0] += self._source.centre[1:] + travelled * self._drift
         depth = self._source.centre[0] + self._z[z] * self._pace
@@ -95,7 +95,7 @@ def _similar_turn(source: Pose, target: Pose, rng: np.random.Generator) -> NDArr
     """Turn round objects freely, but keep the long axes of long ones nearly together."""
     (own, own_axes), (new, new_axes) = (np.linalg.eigh(pose.spread) for pose in (source, target))
     elongation = np.sqrt(max(own[1] / own[0], new[1] / new[0]))
-    angle = rng.normal(0, KNOBS.get("turn", 0.15) / max(elongation - 1, 0.05))
+    angle = rng.normal(0, 0.15 / max(elongation - 1, 0.05))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     matrix = (own_axes * own**0.5) @ (turn * rng.choice([-1, 1], 2)) @ (new_axes / new**0.5).T
     left, scales, right = np.linalg.svd(matrix)
@@ -103,6 +103,5 @@ def _similar_turn(source: Pose, target: Pose, rng: np.random.Generator) -> NDArr
     if np.trace(left @ right) > 1:
         left = -left
     # Stretching all the way to the new proportions would streak the structures.
-    iso = KNOBS.get("iso", 0.5)
-    scales = scales ** (1 - iso) * np.sqrt(scales.prod()) ** iso
+    scales = np.sqrt(scales * np.sqrt(scales.prod()))
     return np.asarray((left * scales.clip(*_SCALES)) @ right)
