@@ -13,7 +13,7 @@ from silversmith.workspace.jobs.queue import Jobs
 from silversmith.workspace.jobs.status import JobStatus
 from silversmith.workspace.project import Project
 from silversmith.workspace.scans import Scans
-from silversmith.workspace.silver_batches import SilverBatches
+from silversmith.workspace.silver_batches import SilverBatches, memory_needed
 from silversmith.workspace.studies.store import Studies
 
 
@@ -47,6 +47,7 @@ def add_silver_cases(project: Project, study_id: int, batch_id: int, count: int)
         silver_cases_job,
         {"study_id": study_id, "batch_id": batch_id, "wanted": unused[:count]},
         title="Making silver standards",
+        memory=memory_needed(batches.load(batch_id)),
         subject=silver_subject(study_id),
     )
 
