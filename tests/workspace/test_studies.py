@@ -186,6 +186,7 @@ def test_a_reopened_trial_is_logged_and_stands_until_it_is_submitted_again(proje
     reader.read(seconds=3)
     (replaced,) = study_data(project, study.id).reads
     assert (replaced.times.wall, replaced.mask().sum(), replaced.counts.strokes) == (7, 42, 3)
+    assert replaced.stamp != standing.stamp
 
     reader.read()
     reader.start()

@@ -68,6 +68,8 @@ class Read(Assignment):
     ----------
     mask
         None if the outcome is `Outcome.CANNOT`.
+    stamp
+        Changes whenever the mask does; empty if there is no mask, or no way to tell.
     times, counts
         None if they were not recorded.
     answers
@@ -77,6 +79,7 @@ class Read(Assignment):
     """
 
     mask: Load | None
+    stamp: str = ""
     outcome: Outcome = Outcome.DRAWN
     times: Times | None = None
     counts: Counts | None = None

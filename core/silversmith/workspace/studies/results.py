@@ -126,6 +126,7 @@ def _read(project: Project, trial: sqlite3.Row, idle_threshold: float) -> Read:
     return Read(
         **_assignment(trial),
         mask=trial["mask"] and partial(project.arrays.load, trial["mask"]),
+        stamp=trial["mask"] or "",
         outcome=Outcome(trial["outcome"]),
         times=_timed(project.workspace, trial["id"], trial["submitted"], idle_threshold),
         counts=Counts(**json.loads(trial["counts"])),
