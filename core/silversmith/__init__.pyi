@@ -3,6 +3,7 @@ from .alignment import resample as resample
 from .cohorts.run import compare_cohort as compare_cohort
 from .cohorts.run import fuse_cohort as fuse_cohort
 from .consensus.rates import rate as rate
+from .consensus.simulated import simulate_raters as simulate_raters
 from .consensus.staple import staple as staple
 from .consensus.staple import staple_labels as staple_labels
 from .consensus.staple import vote as vote
@@ -18,6 +19,7 @@ from .experiments.folder import evaluate as evaluate
 from .experiments.folder import export_images as export_images
 from .experiments.images import RealImages as RealImages
 from .experiments.images import SilverImages as SilverImages
+from .experiments.methods import Function as Function
 from .experiments.plan import Plan as Plan
 from .experiments.plan import Segmenter as Segmenter
 from .experiments.plan_file import read_plan as read_plan
@@ -38,6 +40,8 @@ from .io.tables import write_table as write_table
 from .io.write import write as write
 from .io.write import write_segmentation as write_segmentation
 from .metrics.compare import compare as compare
+from .metrics.contour import cartesian_distances as cartesian_distances
+from .metrics.contour import manhattan_distances as manhattan_distances
 from .segmentation.automatic import watershed_segment as watershed_segment
 from .segmentation.balloon import balloon as balloon
 from .segmentation.diffusion import diffuse as diffuse

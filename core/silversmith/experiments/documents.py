@@ -34,14 +34,20 @@ _TOP_KEYS = (
     *("images", "scans", "synthesis", "placement", "start", "failure", "robustness", "segmenters"),
 )
 _IMAGES_KEYS = ("kind", "library", "shapes", "size", "count", "mix_sources")
-_MASK_KEYS = tuple(MaskOptions.__annotations__)
+MASK_KEYS = tuple(MaskOptions.__annotations__)
 _METHOD_KEYS = {
     "method": (),
     "function": (),
-    "command": ("format", "folder", *_MASK_KEYS),
-    "results": _MASK_KEYS,
+    "command": ("format", "folder", *MASK_KEYS),
+    "results": MASK_KEYS,
 }
-_KIND_NAMES = {str: "text in quotes", dict: "a table", list: "a list"}
+_KIND_NAMES: dict[type, str] = {
+    str: "text in quotes",
+    dict: "a table",
+    list: "a list",
+    int: "a whole number",
+    bool: "true or false",
+}
 
 
 def to_document(plan: Plan) -> dict[str, Any]:
@@ -98,7 +104,8 @@ def from_document(document: Document, images: Callable[[], Images], *, folder: P
 
 def silver_settings(document: Document) -> dict[str, Any]:
     """The keyword arguments of `SilverImages` that a plan gives."""
-    mistakes, settings = Mistakes(), {}
+    mistakes = Mistakes()
+    settings: dict[str, Any] = {}
     with mistakes.under(""):
         settings |= _checked(document, [SEED])
     with mistakes.under("images"):
@@ -135,9 +142,8 @@ def check_keys(table: object, known: Collection[str]) -> dict[str, Any]:
 
 def of_kind(value: object, kind: type[Kind]) -> Kind:
     if not isinstance(value, kind):
-        raise InputError(
-            f"It is {'missing' if value is None else repr(value)}. Give {_KIND_NAMES[kind]}."
-        )
+        found = "missing" if value is None else repr(value)
+        raise InputError(f"It is {found}. Give {_KIND_NAMES.get(kind, 'text or a number')}.")
     return value
 
 
@@ -208,11 +214,5 @@ def _method(kind: str, entry: Document, folder: Path, options: dict[str, Any]) -
 
 
 def _segmenter_document(segmenter: Segmenter) -> dict[str, Any]:
-    method = segmenter.method
-    declared = method.settings.values() if isinstance(method, Installed) else ()
-    defaults = {each.name: each.default for each in declared if each.name not in segmenter.grid}
-    given = {
-        name: values if len(values) > 1 else values[0] for name, values in segmenter.grid.items()
-    }
-    settings = {name: value for name, value in (given | defaults).items() if value is not None}
-    return {"name": segmenter.name, **method.document, "settings": settings}
+    settings = {name: each if len(each) > 1 else each[0] for name, each in segmenter.grid.items()}
+    return {"name": segmenter.name, **segmenter.method.document, "settings": settings}

@@ -92,6 +92,7 @@ def sweeps(trials: Trials, tuning: Tuning) -> Iterator[Exhibit]:
         if numeric:
             drawing.add(Band(x, low, high))
             drawing.add(Line(x, means))
+            drawing.add(Rule(tuning.settings[name], vertical=True))
             drawing.add(Points(x, means, labels=labels), worst(rows))
         else:
             drawing.add(Points(x, means, low=low, high=high, labels=labels), worst(rows))

@@ -5,7 +5,6 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -21,6 +20,7 @@ from silversmith.image import on_grid
 from silversmith.io.read import read_mask
 from silversmith.io.write import write
 from silversmith.segmentation.result import Segmentation
+from silversmith.threads import cached_property
 
 TASK_NAME = re.compile(r"case_[0-9a-f]{12}")
 

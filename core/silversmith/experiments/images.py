@@ -4,7 +4,6 @@ import hashlib
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -26,6 +25,7 @@ from silversmith.synthesis.settings import SEED
 from silversmith.synthesis.shapes import Shape
 from silversmith.synthesis.silver import SilverStandard
 from silversmith.synthesis.tiling import store
+from silversmith.threads import cached_property
 
 
 class Condition(NamedTuple):
@@ -110,7 +110,7 @@ class SilverImages:
     @cached_property
     def shape_names(self) -> list[str]:
         masks = (shape.mask if isinstance(shape, Shape) else shape for shape in self.shapes)
-        return _distinct([str(getattr(mask, "name", None) or "Shape") for mask in masks])
+        return distinct([str(getattr(mask, "name", None) or "Shape") for mask in masks])
 
     @cached_property
     def resolved_options(self) -> Options:
@@ -234,7 +234,7 @@ class RealImages:
         given = list(scans)
         if not given:
             raise InputError("There are no images. Give at least one with its mask.")
-        names = _distinct(
+        names = distinct(
             [
                 str(getattr(scan[0] if isinstance(scan, tuple) else scan, "name", None) or "Image")
                 for scan in given
@@ -287,7 +287,7 @@ def _rescaled(silver: SilverStandard, *, contrast: float = 1, noise: float = 1) 
     return silver.image.copy(data=values)
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct(names: list[str]) -> list[str]:
     """Number the names if any repeats."""
     if len(set(names)) == len(names):
         return names

@@ -1,7 +1,7 @@
 """The segmenters that can be chosen by name: the built-in ones, and plug-ins."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
+from functools import partial
 from importlib.metadata import entry_points, version
 from typing import Any
 
@@ -12,6 +12,7 @@ from silversmith.experiments.methods import Function, Method, Task
 from silversmith.segmentation import settings as declared
 from silversmith.segmentation.result import Segmentation
 from silversmith.settings import Setting
+from silversmith.threads import cached_property
 
 PLUGIN_GROUP = "silversmith.segmenters"
 
@@ -61,6 +62,10 @@ class Installed(Method):
     @property
     def required(self) -> Iterable[str]:
         return () if self.name in BUILT_IN else self._method.required
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {name: s.default for name, s in self.settings.items() if s.default is not None}
 
     @cached_property
     def fingerprint(self) -> str:

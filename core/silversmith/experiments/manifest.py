@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from silversmith.experiments.images import RealImages, SilverImages
 from silversmith.experiments.keys import digest
 from silversmith.experiments.methods import UNSAVED
 from silversmith.experiments.plan import Plan
-from silversmith.experiments.plan_file import ScanFiles
+from silversmith.experiments.scan_files import ScanFiles
 from silversmith.io.write import replacing, write
 from silversmith.synthesis.storage import SUFFIX, save_library
+from silversmith.threads import cached_property
 
 MANIFEST = "manifest.toml"
 INPUTS = "inputs"

@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, TypeVar
@@ -27,6 +26,7 @@ from silversmith.grid import Grid
 from silversmith.image import LABELLED, check_mask, on_grid
 from silversmith.segmentation.result import Segmentation
 from silversmith.settings import Flag, Integer, Number, Setting
+from silversmith.threads import cached_property
 
 Step = TypeVar("Step")
 
@@ -81,6 +81,11 @@ class Method(ABC):
     def required(self) -> Iterable[str]:
         """The settings without a default."""
         return ()
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """The values that a plan spells out, since another release may have others."""
+        return {}
 
     @property
     @abstractmethod

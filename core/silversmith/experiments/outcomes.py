@@ -5,7 +5,7 @@ import math
 import time
 import zlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from silversmith.metrics.compare import USUAL_METRICS, compare
 from silversmith.metrics.contour import Distances, cartesian_distances
 from silversmith.metrics.scores import MISSED
 from silversmith.segmentation.result import Segmentation
+from silversmith.threads import cached_property
 
 VOXEL_METRICS = (*USUAL_METRICS, "reference_volume")
 METRICS = (*VOXEL_METRICS, "contour_mean", "contour_hausdorff", "seconds")

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ from silversmith.experiments.settings import FACTORS, MARGIN, METRIC, MOST_TRIAL
 from silversmith.grid import Grid
 from silversmith.image import on_grid
 from silversmith.metrics.settings import TOLERANCE
+from silversmith.threads import cached_property
 
 PLAN_SETTINGS = (METRIC, MARGIN, TOLERANCE)
 
@@ -61,6 +61,7 @@ class Segmenter:
                     raise InputError(f"{self.name} has no default for it. Give a value.")
                 self.grid[key] = _ordered([method.check(key, each) for each in listed(values)])
         mistakes.raise_any()
+        self.grid |= {key: [v] for key, v in method.defaults.items() if key not in self.grid}
         if method.cheap in self.grid:
             self.grid[method.cheap] = self.grid.pop(method.cheap)
 
@@ -168,6 +169,11 @@ class Plan:
         """The number of trials."""
         varied = len(self.conditions) - 1
         return self.images.count * sum(each.size + varied for each in self.segmenters)
+
+    @property
+    def voxels(self) -> int:
+        """The size of the largest image."""
+        return max(math.prod(grid.shape) for grid in self.images.grids)
 
     def variants_of(self, segmenter: Segmenter) -> range:
         """The places of a segmenter's variants."""

@@ -19,7 +19,8 @@ from silversmith.progress import Progress, silent
 from silversmith.threads import thread_count
 
 _LONGEST_ROUND = 8
-_VOXELS_WORTH_PROCESSES = 10_000_000
+_VOXELS_WORTH_PROCESSES = 20_000_000
+_OVERHEAD_IN_VOXELS = 50_000
 
 
 class Record(Protocol):
@@ -37,7 +38,7 @@ class Record(Protocol):
 def suited_workers(plan: Plan, *, count: int = 0) -> Workers:
     """Choose processes, unless built-in segmenters would be done before those have started."""
     built_in = all(each.method.document.get("method") in BUILT_IN for each in plan.segmenters)
-    voxels = plan.size * max(math.prod(grid.shape) for grid in plan.images.grids)
+    voxels = plan.size * (plan.voxels + _OVERHEAD_IN_VOXELS)
     return Workers(count=count, isolated=not built_in or voxels > _VOXELS_WORTH_PROCESSES)
 
 

@@ -39,7 +39,8 @@ Block = str | Notice | pd.DataFrame | list[Exhibit] | Examples
 
 def verdict(trials: Trials) -> pd.DataFrame:
     """A row for each segmenter: its best setting, and what to expect of it."""
-    label = METRIC.options[trials.plan.metric]
+    tuned = any(tuning.held_out_by for tuning in trials.tunings)
+    label = f"{'Held-out' if tuned else 'Mean'} {METRIC.options[trials.plan.metric]}"
     return pd.DataFrame(
         {
             "Segmenter": tuning.segmenter.name,
@@ -94,7 +95,10 @@ def failures(trials: Trials) -> pd.DataFrame:
 def overview(trials: Trials) -> Iterator[Block]:
     yield verdict(trials)
     if any(tuning.held_out_by for tuning in trials.tunings):
-        yield "Scores are held out: each image counts under the setting that was best without it."
+        yield (
+            "Held out means that each image counts under the setting that was best without it. "
+            "Failures and plots are those of the best setting."
+        )
     top, *others = sorted(trials.tunings, key=lambda tuning: -tuning.score.value)
     for other in others:
         lead = top.lead_over(other)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from silversmith.experiments.tuning import Tuning
 from silversmith.image import labelled_part
 from silversmith.reports import palette
 from silversmith.reports.pictures import Outline, Picture, busiest_slice, picture
+from silversmith.threads import cached_property
 
 LOW_OVERLAP = "low overlap"
 
@@ -30,7 +31,12 @@ class Inspection:
     result: xr.DataArray
     start: Start | None
     at: dict[str, int]
-    caption: str
+    variant: str
+    outcome: str
+
+    @property
+    def caption(self) -> str:
+        return f"{self.variant}. {self.outcome}"
 
     def _repr_png_(self) -> bytes:
         return self.picture().png
@@ -40,7 +46,7 @@ class Inspection:
             Outline(self.truth, "Truth", palette.TRUTH),
             Outline(self.result, "Result", palette.RESULT),
         ]
-        return picture(self.image, outlines, at=self.at, size=size, caption=self.caption)
+        return picture(self.image, outlines, at=self.at, size=size, caption=self.outcome)
 
 
 class Trials:
@@ -87,7 +93,7 @@ class Trials:
 
     def of(self, variant: int, condition: int = 0) -> pd.DataFrame:
         """The rows of one variant, in the order of the images."""
-        return self.table.iloc[self._rows.get((condition, variant), [])]
+        return self.table.take(self._rows.get((condition, variant), []))
 
     @cached_property
     def tunings(self) -> list[Tuning]:
@@ -114,7 +120,7 @@ class Trials:
         case = self.plan.images.case(trial.image, condition)
         rows = self.of(trial.variant, trial.condition)
         row = rows[rows["image"] == trial.image].iloc[0]
-        where = ", ".join(filter(None, [f"image {row['case']}", str(condition)]))
+        where = ", ".join(filter(None, [f"Image {row['case']}", str(condition)]))
         verdicts = [
             f"Dice {row['dice']:.3f}" if pd.notna(row["dice"]) else "",
             f"failed ({cause(row['failure'], row['message'])})" if row["failure"] else "",
@@ -125,11 +131,12 @@ class Trials:
             result := self.mask(trial),
             self.plan.task(trial.image, trial.condition, case).start,
             _telling_slice(case.truth, result),
-            f"{self.plan.variants[trial.variant]}, {where}: {', '.join(filter(None, verdicts))}",
+            str(self.plan.variants[trial.variant]),
+            f"{where}: {', '.join(filter(None, verdicts))}",
         )
 
     @cached_property
-    def _rows(self) -> dict[object, object]:
+    def _rows(self) -> dict[Any, Any]:
         return dict(self.table.groupby(["condition", "variant"]).indices)
 
     def _failure(self, outcome: Outcome) -> str:

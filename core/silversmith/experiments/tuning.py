@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from silversmith.experiments.images import Origin
 from silversmith.experiments.intervals import clustered_mean
 from silversmith.experiments.plan import Plan, Segmenter, Variant, is_numeric, shown
 from silversmith.metrics.agreement import Interval
+from silversmith.threads import cached_property
 
 _TIE = 1e-9
 

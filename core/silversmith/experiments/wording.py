@@ -70,8 +70,8 @@ def _images(images: Images) -> str:
 
 
 def _segmenter(segmenter: Segmenter) -> str:
-    values = (f"{name} = {', '.join(map(shown, each))}" for name, each in segmenter.grid.items())
-    return f"{segmenter.name} with {' and '.join(values) or 'its default settings'}"
+    values = (f"{name} {'/'.join(map(shown, each))}" for name, each in segmenter.grid.items())
+    return f"{segmenter.name} ({', '.join(values) or 'default settings'})"
 
 
 def extent(plan: Plan) -> str:

@@ -1,7 +1,6 @@
 """A project's experiments, and the job that runs one."""
 
 import json
-import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -150,8 +149,7 @@ class Experiments:
             self._project.audit("delete", f"experiment {experiment_id}")
 
     def _submit(self, experiment_id: int, plan: Plan) -> JobStatus:
-        voxels = max(math.prod(grid.shape) for grid in plan.images.grids)
-        each = _BYTES_PER_WORKER + voxels * (
+        each = _BYTES_PER_WORKER + plan.voxels * (
             _BYTES_PER_VOXEL + _BYTES_PER_VALUE * plan.images.channels
         )
         affordable = int(_SHARE_OF_BUDGET * memory_budget(self._project.workspace) / each)

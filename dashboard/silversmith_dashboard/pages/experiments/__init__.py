@@ -1,0 +1,1 @@
+"""Plan experiments, and watch their results arrive."""
