@@ -75,7 +75,7 @@ def test_a_picture_has_the_true_aspect_and_outlines_the_chosen_slice():
 
 def test_differences_tint_red_and_blue():
     difference = ss.as_image([[-1.0, 0, 1]], "yx")
-    low, zero, high = pixels(picture(difference * 0, heat=difference, size=3))[0]
+    low, zero, high = pixels(picture(difference * 0, heat=difference, signed=True, size=3))[0]
     assert low[2] > low[0]
     assert high[0] > high[2]
     assert not zero.any()

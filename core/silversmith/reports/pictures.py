@@ -50,6 +50,7 @@ def picture(
     *,
     at: Mapping[str, int] | None = None,
     heat: xr.DataArray | None = None,
+    signed: bool = False,
     window: tuple[float, float] | None = None,
     size: int = 320,
     caption: str = "",
@@ -64,8 +65,9 @@ def picture(
         Masks on the image's grid.
     at
         Indices along z and t; the middle by default.
-    heat
-        Values to tint the slice by: probabilities, or differences in [-1, 1], drawn blue to red.
+    heat, signed
+        Values to tint the slice by: probabilities, or if `signed` differences in [-1, 1], drawn
+        blue to red.
     window
         The values that become black and white; the slice's own range by default.
     size
@@ -86,7 +88,7 @@ def picture(
     filtering = Image.Resampling.BOX if shrinks else Image.Resampling.NEAREST
     pixels = np.array(Image.fromarray(_rgb(plane, window)).resize((width, height), filtering))
     if heat is not None:
-        pixels = _tinted(pixels, enlarged(heat), signed=bool((heat < 0).any()))
+        pixels = _tinted(pixels, enlarged(heat), signed=signed)
     for outline in outlines:
         pixels[_border(enlarged(outline.mask) > 0)] = ImageColor.getrgb(outline.color)
     file = io.BytesIO()
