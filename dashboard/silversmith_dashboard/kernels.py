@@ -7,16 +7,26 @@ import xarray as xr
 
 import silversmith as ss
 from silversmith.cli.compiling import announcing_compilation
+from silversmith.metrics.lesions import count_lesions
 
 
 def run_kernels() -> None:
     """Compile the kernels, or load them from numba's cache."""
+    _synthesize()
     values = np.random.default_rng(0).random((6, 8, 8), dtype=np.float32)
     for image in (ss.as_image(values[0], "yx"), ss.as_image(values, "zyx")):
         _edit(image)
         ss.balloon(image)
         masks = [image > level for level in (0.3, 0.5, 0.7)]
         ss.compare(masks[0], ss.staple(masks).mask)
+        count_lesions(*masks[:2])
+
+
+def _synthesize() -> None:
+    ball = ss.builtin_shape("blob", ss.Grid.create("zyx", (3, 32, 32)))
+    library = ss.TextureLibrary.from_outlines([(ball.astype(np.uint8), ball)], rng=0)
+    ss.synthesize(library, ball, rng=0)
+    ss.synthesize(library, ball.isel(z=1), zone=True, rng=0)
 
 
 def _edit(image: xr.DataArray) -> None:

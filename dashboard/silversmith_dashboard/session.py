@@ -204,7 +204,7 @@ class Session:
 
     def static(self, path: str) -> str:
         """Return the URL of a file in the package's ``static`` folder."""
-        return self.site.url(f"assets/{path}")
+        return self.site.static(path)
 
     def page_url(self, page: str, **query: object) -> str:
         """Return the URL of another page, in the same project."""

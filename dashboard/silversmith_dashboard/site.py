@@ -17,6 +17,7 @@ from silversmith.workspace.project import Project
 from silversmith.workspace.signin import SignIns
 from silversmith.workspace.users import Role, User, Users
 from silversmith.workspace.workspace import Workspace
+from silversmith_dashboard.templating import STATIC_VERSION
 
 EVERYONE = frozenset(Role)
 RESEARCHERS = frozenset({Role.ADMINISTRATOR, Role.RESEARCHER})
@@ -86,6 +87,13 @@ class Site:
     def url(self, path: str, **query: object) -> str:
         """Return the absolute path of a route, with the prefix and a query."""
         return f"{self.prefix}/{path}" + (f"?{urlencode(query)}" if query else "")
+
+    def static(self, path: str) -> str:
+        """Return the URL of a file in the package's ``static`` folder, which browsers may keep.
+
+        The version is part of the path, so that the modules which a script imports inherit it.
+        """
+        return self.url(f"assets/{STATIC_VERSION}/{path}")
 
     @property
     def shared(self) -> bool:

@@ -1,5 +1,6 @@
 """The HTML templates and static files of the package."""
 
+import hashlib
 from pathlib import Path
 
 import jinja2
@@ -7,6 +8,9 @@ import jinja2
 from silversmith_dashboard.theme import THEME_COOKIE, css_variables
 
 STATIC = Path(__file__).parent / "static"
+STATIC_VERSION = hashlib.sha256(
+    repr(sorted((path, path.stat().st_mtime_ns) for path in STATIC.rglob("*"))).encode()
+).hexdigest()[:12]
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),

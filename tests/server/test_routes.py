@@ -23,7 +23,7 @@ def address(route, project_id=1):
     def example(group):
         return str(project_id) if re.fullmatch(group[0], "1") else group[1].split("|")[0]
 
-    url = re.sub(r"\(([^()]*)\)", example, route.path).replace("\\", "")
+    url = re.sub(r"\(([^()]*)\)", example, route.path).replace(r"\w+", "1")
     assert re.fullmatch(route.path, url), f"Teach this test a URL for {route.path}"
     return url
 
@@ -32,8 +32,10 @@ def among(patterns, url):
     return any(re.match(pattern, url) for pattern in patterns)
 
 
-def statuses(client, url, **headers):
-    return {client.request(method, url, headers=headers).status_code for method in METHODS}
+def statuses(client, url):
+    # A streamed request that is refused takes its connection with it.
+    closing = {"Connection": "close"}
+    return {client.request(method, url, headers=closing).status_code for method in METHODS}
 
 
 def test_a_stranger_gets_nothing(lab):
@@ -60,7 +62,9 @@ def test_each_role_gets_its_own_routes_and_no_others(lab, role):
             }
             if not allowed[role]:
                 assert statuses(client, url) == {403}, url
-                assert f"role of {role}" in client.get(url).text, url
+                assert f"role of {role}" in client.get(url, headers={"Connection": "close"}).text, (
+                    url
+                )
             elif not url.endswith("/ws"):
                 assert client.head(url).status_code not in {401, 403, 500}, url
 
@@ -88,12 +92,13 @@ def test_no_route_opens_another_project(lab):
     ids=str,
 )
 def test_no_route_serves_a_page_on_another_site(lab, headers):
+    closing = headers | {"Connection": "close"}
     person = lab.enrol(Role.ADMINISTRATOR)
     project_id = person.projects.default().id
     with lab.client(person) as client:
         for url in (address(route, project_id) for route in ROUTES):
-            assert client.post(url, headers=headers).status_code == 403, url
-            assert client.get(url, headers=headers).status_code == 403, url
+            assert client.post(url, headers=closing).status_code == 403, url
+            assert client.get(url, headers=closing).status_code == 403, url
 
 
 def test_the_handlers_that_bokeh_and_panel_add_are_out_of_reach(lab):
@@ -104,8 +109,8 @@ def test_the_handlers_that_bokeh_and_panel_add_are_out_of_reach(lab):
 
 def test_static_routes_stay_in_their_folders(lab):
     with lab.client() as client:
-        assert client.get("assets/logo.svg").status_code == 200
-        for url in ("assets/%2e%2e/site.py", "static/%2e%2e/tornado.py"):
+        assert client.get("assets/1/logo.svg").status_code == 200
+        for url in ("assets/1/%2e%2e/site.py", "static/%2e%2e/tornado.py"):
             assert client.get(url).status_code == 403
 
 

@@ -8,7 +8,7 @@ from tornado.web import StaticFileHandler
 
 from silversmith_dashboard.routes.base import PUBLIC, Handler, Route
 from silversmith_dashboard.site import EVERYONE
-from silversmith_dashboard.templating import STATIC
+from silversmith_dashboard.templating import STATIC, STATIC_VERSION
 
 
 class Asset(Handler, StaticFileHandler):
@@ -16,7 +16,7 @@ class Asset(Handler, StaticFileHandler):
 
     def set_extra_headers(self, path: str) -> None:
         """Let versioned URLs be kept for good, and have all others checked before each use."""
-        versioned = bool(self.request.query)
+        versioned = self.request.query or f"/{STATIC_VERSION}/" in self.request.path
         self.set_header("Cache-Control", "max-age=31536000, immutable" if versioned else "no-cache")
 
 
@@ -33,7 +33,7 @@ class ComponentAsset(Asset, ComponentResourceHandler):
 
 
 ROUTES = [
-    Route(r"assets/(.*)", Asset, PUBLIC, {"path": str(STATIC)}),
+    Route(r"assets/\w+/(.*)", Asset, PUBLIC, {"path": str(STATIC)}),
     Route(r"static/extensions/(.*)", ExtensionAsset, PUBLIC, {"root": extension_dirs}),
     Route(r"static/(.*)", BokehAsset, PUBLIC),
     Route(r"components/(.*)", ComponentAsset, EVERYONE),
