@@ -16,7 +16,7 @@ LEVELS = {f"above {t}": lambda image, _, t=t: image > t for t in (0.1, 0.2, 0.3,
 
 
 def scans(count=4, **options):
-    return [phantom((48, 48), 10 + seed, seed=seed, **options) for seed in range(count)]
+    return [phantom((48, 48), 11, seed=seed, **options) for seed in range(count)]
 
 
 def test_rho_gap_and_regret_are_means_over_the_splits():

@@ -2,15 +2,17 @@
 
 import json
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from silversmith.cli.options import option, progress_bar
+from silversmith.cli.options import Command, option, progress_bar
 from silversmith.cli.reading import reading_options, structure_options
 from silversmith.errors import InputError
+from silversmith.settings import Setting
 from silversmith.synthesis import settings
 
 if TYPE_CHECKING:
@@ -22,8 +24,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _LARGEST_SIZE = 2**31
 
 
-def _options(*group: Any) -> Any:
-    def decorate(command: Any) -> Any:
+def _options(*group: Setting[Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
         for setting in reversed(group):
             option(setting)(command)
         return command

@@ -78,12 +78,13 @@ class Appearance:
         side = max(3.0, _CELL * pose.radius, max(level.shape[1:]) / _MOST_CELLS)
         cell = np.array([max(1.0, side / sample.slice_step), side, side])
         means = Layout.fit(pixels, level, cell)
-        structure, grain = _separated(pixels - means.at_own_voxels(level), level)
+        detail = pixels - means.at_own_voxels(level)
+        structure, grain = _separated(detail, level)
         squares = Layout.fit(grain**2, level, cell)
         spread = np.sqrt(squares.at_own_voxels(level).clip(0)) + _TINY
         grain /= spread
         shown = evenly_chosen(np.flatnonzero((level < 0).any(axis=(1, 2))), _MOST_SLICES)
-        stand_in = np.clip(structure[shown] / spread[shown], -_BOLDEST, _BOLDEST)
+        stand_in = np.clip(detail[shown] / spread[shown] - grain[shown], -_BOLDEST, _BOLDEST)
         both = np.concatenate([grain[shown], stand_in], axis=-1)
         slopes = np.gradient(blurred(level, 2), axis=(1, 2))
         # This makes up for the blur of reading between pixels.
@@ -110,7 +111,9 @@ def _separated(detail: Values, level: Field) -> tuple[Values, Values]:
     power = blurred(np.square(fine).sum(axis=-1, keepdims=True), 1.5)
     noise = np.median(power[level < REACH / 2])
     kept = np.clip(1 - noise / (power + _TINY), 0, 1)
-    return smooth + kept * fine, fine * np.sqrt(1 - kept**2)
+    # Once independent, the parts would lack the middle frequencies in which they now add up.
+    grain = fine * np.sqrt(1 - kept**2)
+    return smooth + kept * fine, grain + blurred(grain, 1.0)
 
 
 def _swatches(texture: Values, depth: Field) -> Swatches:

@@ -49,7 +49,8 @@ def settle_on_edge(
 ) -> Field:
     """Return each slice's signed distance to the real edge near the outline of a mask.
 
-    The outline first moves to the edge in stretches, wherever one is clear, and then as a whole.
+    The outline is shifted and grown as a whole, then moved in stretches wherever an edge is clear,
+    and last centred on the steepest point of the mean profile.
     """
     level = planar_distance(mask, limit)
     offset, contrast = _steepest(mean_profile(pixels, level))
@@ -57,10 +58,16 @@ def settle_on_edge(
         return level
     grey = pixels @ (contrast / np.linalg.norm(contrast)).astype(np.float32)
     near = np.nonzero(np.abs(level) < _BAND)
+    slopes, normals = (
+        np.array([slope[near] for slope in np.gradient(blurred(each, 0.7), axis=(1, 2))])
+        for each in (grey, level)
+    )
+    rise, moved = (slopes * normals).sum(axis=0), level.copy()
+    local, close = _local_offsets(rise, level[near], near, offset, 3), np.abs(level[near]) < 1
+    moves = np.vstack([normals, np.ones(len(rise))]).T
+    moved[near] -= moves @ np.linalg.lstsq(moves[close], local[close], rcond=0.1)[0]
     # Shorter stretches would also straighten the real irregularities of the edge.
-    stretch = float(np.clip(0.8 * radius, 3, 20))
-    moved = level.copy()
-    moved[near] -= _local_offsets(grey, level, near, offset, stretch)
+    moved[near] -= _local_offsets(rise, moved[near], near, 0, float(np.clip(0.8 * radius, 3, 20)))
     for _ in range(2):
         moved[near] -= edge_offset(pixels[near], moved[near])
     if (moved < 0).all() or (moved >= 0).all():
@@ -85,18 +92,16 @@ def _steepest(profile: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]
 
 
 def _local_offsets(
-    grey: NDArray[np.float32],
-    level: Field,
+    rise: NDArray[np.float32],
+    distance: Field,
     near: tuple[NDArray[np.intp], ...],
     overall: float,
     stretch: float,
 ) -> NDArray[np.float64]:
     """Find the shift at which the image rises most steeply, over a stretch of the outline."""
-    slopes, normals = (np.gradient(blurred(each, 0.7), axis=(1, 2)) for each in (grey, level))
-    rise = slopes[0][near] * normals[0][near] + slopes[1][near] * normals[1][near]
     places = np.array(near) / np.array([[1], [stretch / 1.5], [stretch / 1.5]])
     shape = tuple(places.max(axis=1).astype(int) + 2)
-    cells, distance = np.ravel_multi_index(np.rint(places).astype(int), shape), level[near]
+    cells = np.ravel_multi_index(np.rint(places).astype(int), shape)
 
     def along_outline(values: NDArray[np.float32]) -> NDArray[np.float32]:
         sums = np.bincount(cells, values, math.prod(shape))
@@ -105,7 +110,7 @@ def _local_offsets(
     shells = (np.maximum(1 - np.abs(distance - shift), 0) for shift in _SHIFTS)
     steep = np.stack([along_outline(s * rise) / (along_outline(s) + 1e-3) for s in shells], -1)
     steep = steep.clip(0).astype(float)
-    typical = steep.max(axis=-1).ravel()[cells[np.abs(distance) < 1]].mean() + 1e-20
+    typical = steep.max(axis=-1).ravel()[cells].mean() + 1e-20
     belief = np.exp(-0.5 * ((_SHIFTS - overall) / (1.5 * _SEARCH)) ** 2)
     weights, doubt = (steep * belief / typical) ** 6, 0.4**6
     offsets = (weights @ _SHIFTS + doubt * overall) / (weights.sum(axis=-1) + doubt)

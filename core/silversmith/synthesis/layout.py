@@ -6,7 +6,8 @@ Read at another shape's distances, it gives that shape the sample's edge.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 from numba import njit
@@ -113,11 +114,11 @@ class Layout:
             np.empty((*shape, values - first), np.float32),
             np.empty(shape, np.float32),
         )
-        source = table, np.float32(1 / self.cell[1]), self.distant, scene
-        places = view.rows, view.columns, np.float32(view.overshoot)
+        source: tuple[Any, ...] = table, np.float32(1 / self.cell[1]), self.distant, scene
+        source += view.rows, view.columns, np.float32(view.overshoot)
         target = np.ascontiguousarray(distance), window[0].start, window[1].start, np.float32(w)
         run_slabs(
-            lambda start, stop: _look_up(*source, *places, *target, *maps, start, stop),
+            partial(_look_up, *source, *target, *maps),
             shape[0],
             grain=1 + 40_000 // shape[1],
         )
@@ -175,7 +176,7 @@ def _collect(
 ) -> None:
     for z, y, x in np.ndindex(level.shape):
         cell = sums[round(z * scale[0]), round(y * scale[1]), round(x * scale[2])]
-        place = _shell(level[z, y, x])
+        place = _shell(np.float32(level[z, y, x]))
         lower, share = int(place), place - int(place)
         for c in range(values.shape[3]):
             cell[lower, c] += (1 - share) * values[z, y, x, c]

@@ -164,7 +164,7 @@ class TextureLibrary:
     def dtype(self) -> np.dtype[Any]:
         """The type of the source images, which silver standards share."""
         sources = {item.pixels.dtype for item in self.items if not isinstance(item, Strip)}
-        return np.result_type(*sources or {np.float32})
+        return np.result_type(*sources or {np.dtype(np.float32)})
 
     @property
     def default_model(self) -> str:

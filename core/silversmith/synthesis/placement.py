@@ -162,7 +162,7 @@ class _Move:
 
     def _of_mask(self, mask: NDArray[np.bool_], rim: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Move each slice's signed distance, which keeps the outline smooth."""
-        source = padded_box(mask.any(axis=(0, 1)), (4, 4))
+        source = padded_box(mask, (0, 0, 4, 4))[2:]
         slack = 2 + 3 * np.abs(self.amplitudes).sum()
         reached = self.forward(rim, 0.0)
         low = np.clip(reached.min(axis=0) - slack, 0, np.array(mask.shape[2:]) - 1).astype(int)
@@ -182,7 +182,7 @@ class _Move:
                 moved = ndimage.map_coordinates(level, where, order=1, mode="grid-constant", cval=1)
                 placed[t, z, low[0] : high[0], low[1] : high[1]] = moved < 0
 
-        map_threads(move_slices, np.flatnonzero(mask.any(axis=(0, 2, 3))))
+        map_threads(move_slices, np.flatnonzero(mask.any(axis=(0, 2, 3))).tolist())
         return placed
 
     def _warp(self, points: NDArray[np.float64 | np.intp], z: float | Floats) -> Floats:

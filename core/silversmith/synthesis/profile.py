@@ -1,5 +1,7 @@
 """The profile model: a sample's layout and structures fitted to a new shape, under new grain."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -77,7 +79,7 @@ class ProfilePainter:
         return Overlay(source, len(mask), canvas.pose, canvas.mask.shape[1:], canvas.step, rng)
 
     def _draw_tile(
-        self, swatches: Swatches, extent: list[int] | tuple[int, ...], rng: np.random.Generator
+        self, swatches: Swatches, extent: Sequence[int], rng: np.random.Generator
     ) -> Plane:
         tile = swatches.quilt(max(extent), rng)
         if self._options.texture == "fourier":
@@ -105,7 +107,7 @@ class ProfilePainter:
 def _kernel(wanted: float) -> NDArray[np.float64]:
     """Geometric weights, which give independent textures about this correlation to the next."""
     wanted = float(np.clip(wanted, 0, 0.95))
-    return (wanted / (1 + np.sqrt(1 - wanted**2))) ** np.abs(np.arange(-_TAPS, _TAPS + 1.0))
+    return np.power(wanted / (1 + (1 - wanted**2) ** 0.5), np.abs(np.arange(-_TAPS, _TAPS + 1.0)))
 
 
 @njit(cache=True, nogil=True, fastmath=True)

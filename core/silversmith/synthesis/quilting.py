@@ -133,7 +133,7 @@ def _compare(
                 squared += (new - old) ** 2
                 energy += new * new + old * old
             error[y, x] = squared
-            total += squared
+            total += float(squared)
     return total / energy
 
 

@@ -125,9 +125,9 @@ def _size_that_reaches(
 
 def _interpolated(mask: NDArray[np.bool_], drawn: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Fill in what was not drawn: slices between drawn ones, then time points round the cycle."""
-    filled, phases = mask & drawn[..., None, None], np.flatnonzero(drawn.any(axis=1))
+    filled, phases = mask & drawn[..., None, None], np.flatnonzero(drawn.any(axis=1)).tolist()
     for t in phases:
-        slices = np.flatnonzero(drawn[t])
+        slices = np.flatnonzero(drawn[t]).tolist()
         for first, last in pairwise(slices):
             _blend(filled[t], first, last)
     for first, last in zip(phases, [*phases[1:], phases[0] + len(mask)], strict=True):

@@ -76,7 +76,7 @@ def load_library(file: str | PathLike[str] | IO[bytes], *, name: str = "") -> Te
 
 
 def _read_item(archive: zipfile.ZipFile, number: int, entry: dict[str, Any]) -> Item:
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name in entry["arrays"]:
         with archive.open(f"{number}/{name}.npy") as member:
             arrays[name] = np.lib.format.read_array(member, allow_pickle=False)

@@ -24,6 +24,7 @@ _MOST_SLICES = 8
 _BINS = 48
 _DISTANCES = np.arange(-_DEPTH, _DEPTH + 0.25, 0.5)
 _FREQUENCIES = np.geomspace(1 / 32, 0.5, 17)
+_HALF_RING = 2**0.125
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,6 @@ def _radial_power(grey: NDArray[np.float64], window: NDArray[Any]) -> NDArray[np
     shape = [fft.next_fast_len(max(size, 128), real=True) for size in grey.shape]
     power = np.abs(fft.rfft2((grey - np.average(grey, weights=window)) * window, shape)) ** 2
     radius = np.hypot(fft.fftfreq(shape[0])[:, None], fft.rfftfreq(shape[1]))
-    edges = np.geomspace(*_FREQUENCIES[[0, -1]] * [2**-0.125, 2**0.125], len(_FREQUENCIES) + 1)
+    edges = np.append(_FREQUENCIES / _HALF_RING, _FREQUENCIES[-1] * _HALF_RING)
     rings = np.digitize(radius, edges)
     return np.asarray(ndimage.mean(power, rings, np.arange(1, len(edges))))
