@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from silversmith.cohorts.results import CohortResults
+from silversmith.consensus.settings import METHOD, REGION
+from silversmith.metrics.compare import DISTANCES
 from silversmith.metrics.scores import describe
 from silversmith.reports.charts import Chart, Heatmap, Points, Rule
 
@@ -16,6 +18,8 @@ _RATER_METRICS = (
     "hd95",
     "assd",
 )
+_CASE_METRICS = (*_RATER_METRICS[:-1], "volume")
+_DIGITS = {"specificity": 5, "correct_fraction": 4, "volume": 0} | dict.fromkeys(DISTANCES, 2)
 _METHOD_METRICS = ("dice", "jaccard", "surface_dice", "hausdorff", "hd95", "assd")
 _COUNTS = {
     "missed": "Missed",
@@ -26,6 +30,31 @@ _COUNTS = {
 }
 _MARKS = {"problem": "✗", "warning": "!", "note": "·"}
 _MOST_RATERS_DRAWN = 40
+
+
+def case_table(results: CohortResults, case: str, structure: str) -> pd.DataFrame:
+    """Lay out each rater's scores on one case."""
+    scores = results.scores
+    own = scores[(scores["case"] == case) & (scores["structure"] == structure)].to_dict("records")
+    raters: dict[str, dict[str, str]] = {}
+    for metric in _CASE_METRICS:
+        for row in (row for row in own if row["metric"] == metric):
+            cells = raters.setdefault(
+                row[results.key], {results.key.capitalize(): row[results.key]}
+            )
+            cells[_heading(metric, row["unit"])] = _estimate(
+                row["value"], np.nan, np.nan, _DIGITS.get(metric, 3)
+            )
+    return pd.DataFrame(list(raters.values()))
+
+
+def method_in_words(results: CohortResults) -> str:
+    """Say what the scores are measured against."""
+    if results.has_reference:
+        return "Scores are against the references."
+    settings = results.conventions["settings"]
+    method, region = METHOD.options[settings["method"]], REGION.options[settings["region"]]
+    return f"Consensus: {method}. Region: {region.lower()}."
 
 
 def rater_table(results: CohortResults, structure: str, *, intervals: bool = True) -> pd.DataFrame:
@@ -42,11 +71,8 @@ def rater_table(results: CohortResults, structure: str, *, intervals: bool = Tru
     rows = summary.to_dict("records")
     for metric in metrics:
         for row in (row for row in rows if row["metric"] == metric and row["n"]):
-            heading = describe(metric).label + f" ({row['unit']})" * bool(row["unit"])
-            digits = 2 if row["unit"] else 4 if metric in ("specificity", "correct_fraction") else 3
-            means[row[results.key]][heading] = estimate(
-                row["mean"], row["low"], row["high"], digits
-            )
+            cell = estimate(row["mean"], row["low"], row["high"], _DIGITS.get(metric, 3))
+            means[row[results.key]][_heading(metric, row["unit"])] = cell
     for row in rows:
         if row["metric"] in ("dice", "failure"):
             means[row[results.key]]["Cases"] += row["n"]
@@ -146,6 +172,11 @@ def _pairwise_chart(results: CohortResults, structure: str) -> Chart:
     return Chart(
         [Heatmap(results.raters, results.raters, matrix, "Dice")], title="Mean pairwise Dice"
     )
+
+
+def _heading(metric: str, unit: str) -> str:
+    unit = unit.replace("^2", "²").replace("^3", "³")
+    return describe(metric).label + f" ({unit})" * bool(unit)
 
 
 def _estimate(value: float, low: float, high: float, digits: int) -> str:

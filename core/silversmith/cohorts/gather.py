@@ -25,6 +25,8 @@ from silversmith.threads import cached_property
 ON_VALUES = frozenset({"1", "255", "65535", OBJECT})
 """What programs save as "inside" in a plain mask."""
 
+AS_THEY_ARE = Answer("take the labels as they are", "label", EACH_LABEL)
+
 _RESAMPLE = Answer("resample by nearest neighbour", "resample", True)
 _KINDS = {"foreground": "polarity", "label": "labels", "threshold": "values"}
 
@@ -161,13 +163,6 @@ def _unread(error: InputError, rater: str) -> Finding:
             error, "values", rater, Answer(f"{rater} is the scan", "images", rater)
         )
         return replace(finding, message=f"{error} If it is the scan, say so (--images {rater}).")
-    if option == "member":
-        finding = Finding.refusal(
-            error, "unreadable", rater, Answer(f"{rater} is no rater", "exclude", rater)
-        )
-        return replace(
-            finding, message=f"{error} If it is no rater's, leave it out (--exclude {rater})."
-        )
     return Finding.refusal(error, _KINDS.get(option, "unreadable"), rater)
 
 
@@ -252,7 +247,6 @@ def _paired(
             message = f"The values {listed(sorted(names))} were taken for the same structure."
             findings.append(Finding("note", "labels", "", message))
         return {r: drawing.renamed(dict.fromkeys(names, name)) for r, drawing in drawings.items()}
-    apart = Answer("they are different structures", "label", EACH_LABEL)
     problems = []
     for rater, own in sets.items():
         others = set().union(*(theirs for other, theirs in sets.items() if other != rater))
@@ -262,7 +256,7 @@ def _paired(
                 f"have {listed(sorted(others))}. Map them (--map {rater}:OLD=NEW), or set label "
                 "(--label) to: all (one object); each (different structures)."
             )
-            problems.append(Finding("problem", "labels", rater, message, [joined, apart]))
+            problems.append(Finding("problem", "labels", rater, message, [joined, AS_THEY_ARE]))
     if problems:
         raise CaseRefusedError(*problems)
     return drawings

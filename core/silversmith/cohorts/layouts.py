@@ -24,6 +24,7 @@ _USUAL = (
 )
 _LIKE_A_RATER = re.compile("rater|reader|expert|person|annotator|observer|crowd", re.IGNORECASE)
 _DEEPEST_WRAPPING = 8
+_FULL = 0.6
 
 
 def propose_layouts(folder: Path, guard: Guard) -> list[str]:
@@ -39,14 +40,13 @@ def propose_layouts(folder: Path, guard: Guard) -> list[str]:
     # The only folder may wrap the cohort, or be its only case.
     outer = inside[:-1].rpartition("/")
     only_case = [f"{outer[0]}{outer[1]}{{case}}/{{rater}}"] if inside else []
-    merits = {}
+    cohorts = {}
     for layout in [*manifests, *only_case, *(inside + pattern for pattern in _USUAL)]:
         with suppress(InputError):
-            merits[layout] = (
-                layout in manifests,
-                *_merit(find_cohort(layout, base=folder, guard=guard)),
-            )
-    return sorted(merits, key=merits.__getitem__, reverse=True)
+            cohorts[layout] = find_cohort(layout, base=folder, guard=guard)
+    return sorted(
+        cohorts, key=lambda each: (each in manifests, _merit(cohorts[each])), reverse=True
+    )
 
 
 def _merit(cohort: Cohort) -> tuple[float, ...]:
@@ -55,4 +55,4 @@ def _merit(cohort: Cohort) -> tuple[float, ...]:
     images = len({case.name for case in cohort.cases if case.image})
     fullness = masks / (len(cohort.cases) * len(cohort.raters))
     named = any(map(_LIKE_A_RATER.search, cohort.raters))
-    return round((masks + images) * fullness), images, named, -len(cohort.raters)
+    return fullness > _FULL, round((masks + images) * fullness), images, named, -len(cohort.raters)

@@ -27,6 +27,7 @@ def compare_files(
     }
     image = File(Path(images), images) if images else None
     case = gather(Case(ONLY_CASE, "", masks, image), rules, has_reference=True)
+    rules.check_label(found=bool(case.marks))
     findings = inspect(case, rules)
     if problems := [finding for finding in findings if finding.level == "problem"]:
         raise CaseRefusedError(*problems)

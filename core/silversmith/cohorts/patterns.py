@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from silversmith.cohorts.cohort import listed
 from silversmith.cohorts.sources import File, Guard, unguarded
 from silversmith.errors import InputError
 from silversmith.io.limits import check_file_count
@@ -20,6 +21,7 @@ SUFFIX = re.compile(
     re.IGNORECASE,
 )
 
+_VOLUME = re.compile(r"\.(?:nii(?:\.gz)?|nrrd|mha)$", re.IGNORECASE)
 _TOKEN = re.compile(r"(\{[^{}]*\}|\*\*/|\*|\?)")
 _WILDCARDS = {"**/": "(?:[^/]+/)*", "*": "[^/]*", "?": "[^/]"}
 # Of two ways to split names, one must fill the grid of cases and raters this much better.
@@ -69,26 +71,25 @@ def expand(
         if has_format:
             (names if name.lower().endswith(ending.lower()) else other_formats).append(name)
         elif body == rest and (root / name).is_dir():
-            names.append(name)
+            guard(root / name)
+            (barren if _holds_several_scans(root / name) else names).append(name)
         check_file_count(pattern, len(names) + len(other_formats))
+    if not names and other_formats:
+        other = f"{other_formats[0]} has another format"
+        raise InputError(f"No file fits {pattern}. {other}: end the pattern with .* to take it.")
     if not names:
-        hint = f" {other_formats[0]} has another format: end the pattern with .*" * bool(
-            other_formats
-        )
-        raise InputError(
-            f"No file fits {pattern}.{hint or ' Check the path, and put it in quotes.'}"
-        )
+        raise InputError(f"No file fits {pattern}. Check the path, and put it in quotes.")
 
     taken = set(map(stem, names))
     notes = [
-        f"{len(left)} {what}, such as {min(left)}. {remedy}"
+        f"{what}: {listed(sorted(left))}. {remedy}".strip()
         for left, what, remedy in (
             (
                 [name for name in other_formats if stem(name) not in taken],
-                "files were left out only because of their format",
+                "These files are left out only because of their format",
                 "End the pattern with .* to take them too.",
             ),
-            (barren, "folders hold no file that fits the pattern", "They are left out."),
+            (barren, "These folders hold no file that fits the pattern, and are left out", ""),
         )
         if left
     ]
@@ -151,6 +152,12 @@ def _walk(
         barren.append(inside)
     for name in below:
         yield from _walk(root, f"{inside}{name}/", segments[1:], guard, barren)
+
+
+def _holds_several_scans(folder: Path) -> bool:
+    """Tell a folder of other cases or masks from one of slices."""
+    entries = [each for each in os.scandir(folder) if not each.name.startswith(".")]
+    return sum(each.is_dir() or _VOLUME.search(each.name) is not None for each in entries) > 1
 
 
 def _split(names: list[str], splits: list[re.Pattern[str]], pattern: str) -> list[dict[str, str]]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from silversmith.cohorts.cohort import REFERENCE, listed
-from silversmith.cohorts.gather import Gathering
+from silversmith.cohorts.gather import AS_THEY_ARE, Gathering
 from silversmith.cohorts.outcome import Answer, Finding
-from silversmith.cohorts.settings import Rules
+from silversmith.cohorts.settings import EACH_LABEL, Rules
 from silversmith.consensus.fusion import identical_note
 from silversmith.image import LABELLED, labelled_part
 from silversmith.metrics.drawn import describe_part
@@ -19,9 +19,9 @@ _FEWEST_SPARSE_SLICES = 3
 
 def inspect(case: Gathering, rules: Rules) -> list[Finding]:
     """Return all findings on a case that was read."""
-    checks = (_polarity, _empty, _label_sets, _identical, _partly_drawn, _strays)
+    checks = (_polarity, _empty, _label_sets, _identical, _partly_drawn)
     found = [finding for check in checks for finding in check(case)]
-    return [*case.findings, *found, *_skipped_slices(case, rules)]
+    return [*case.findings, *found, *_skipped_slices(case, rules), *_strays(case, rules)]
 
 
 def _polarity(case: Gathering) -> Iterator[Finding]:
@@ -76,7 +76,8 @@ def _identical(case: Gathering) -> Iterator[Finding]:
         for rater in same[1:]:
             unfused = f"{same[0]} and {rater} are identical. Check that one is not a copy."
             message = unfused if case.has_reference else identical_note([same[0], rater])
-            yield Finding("warning", "identical", rater, message)
+            leave_out = Answer(f"leave out {rater}", "exclude", rater)
+            yield Finding("warning", "identical", rater, message, [leave_out])
 
 
 def _partly_drawn(case: Gathering) -> Iterator[Finding]:
@@ -118,31 +119,50 @@ def _skipped_slices(case: Gathering, rules: Rules) -> Iterator[Finding]:
             yield Finding("problem", "partly drawn", rater, message, answers)
 
 
-def _strays(case: Gathering) -> Iterator[Finding]:
+def _strays(case: Gathering, rules: Rules) -> Iterator[Finding]:
     """Find drawings that lie apart from all others: of another scan, flipped, or misnumbered."""
-    for name, shared in case.shared.items():
-        sizes = shared.diagonal()
-        for at, (rater, drawing) in enumerate(case.drawings.items()):
-            others = (sizes > 0) & (np.arange(len(sizes)) != at)
-            if not sizes[at] or not others.any() or (case.has_reference and rater == REFERENCE):
-                continue
-            if (shared[at, others] >= _SLIGHT_OVERLAP * np.minimum(sizes[at], sizes[others])).any():
-                continue
-            own = case.marks[name][at] * case.tally.counts
-            under = {
-                other: own[marks[others].any(axis=0)].sum() for other, marks in case.marks.items()
-            }
-            likely = max(under, key=under.__getitem__)
-            if likely != name and 2 * under[likely] > sizes[at]:
-                message = (
-                    f"Label {name} of {drawing.labels.name} lies where others drew {likely}. "
-                    f"If it means the same, map it (--map {rater}:{name}={likely})."
-                )
-                yield Finding("warning", "labels", rater, message)
+    for at, (rater, drawing) in enumerate(case.drawings.items()):
+        if case.has_reference and rater == REFERENCE:
+            continue
+        file = drawing.labels.name
+        apart = {name: _lies_on(case, name, at) for name in case.marks if _is_apart(case, name, at)}
+        if moved := {name: other for name, other in apart.items() if other is not None}:
+            places = listed([f"{name} where others drew {other}" for name, other in moved.items()])
+            pairs = ",".join(f"{name}={other}" for name, other in moved.items())
+            message = (
+                f"{file} has {places}. If they mean the same, map them (--map {rater}:{pairs})"
+            )
+            # A method that confuses structures has made a mistake, which is to be scored.
+            if rules.label != EACH_LABEL and not case.has_reference:
+                message += "; if not, set label (--label) to each."
+                answers = [Answer(f"{rater} means {pairs}", "mapping", {rater: moved}), AS_THEY_ARE]
+                yield Finding("problem", "labels", rater, message, answers)
             else:
-                what = f"Label {name} of " * (len(case.marks) > 1)
-                message = (
-                    f"{what}{drawing.labels.name} hardly overlaps any other. "
-                    "Check that it belongs to this scan, and is not flipped."
-                )
-                yield Finding("warning", "stray", rater, message)
+                yield Finding("warning", "labels", rater, f"{message}.")
+        contested = [name for name in apart if np.count_nonzero(case.shared[name].diagonal()) > 1]
+        if lost := [name for name in contested if name not in moved]:
+            what = f" in {listed(lost)}" * (len(case.marks) > 1)
+            message = (
+                f"{file} hardly overlaps any other{what}. "
+                "Check that it belongs to this scan, and is not flipped."
+            )
+            yield Finding("warning", "stray", rater, message)
+
+
+def _is_apart(case: Gathering, name: str, at: int) -> bool:
+    """Tell whether a rater drew a structure where nobody else drew it."""
+    shared = case.shared[name]
+    sizes = shared.diagonal()
+    others = (sizes > 0) & (np.arange(len(sizes)) != at)
+    near = shared[at, others] >= _SLIGHT_OVERLAP * np.minimum(sizes[at], sizes[others])
+    return bool(sizes[at]) and not near.any()
+
+
+def _lies_on(case: Gathering, name: str, at: int) -> str | None:
+    """Name the structure that others drew in much the same shape as this rater drew `name`."""
+    own = case.marks[name][at] * case.tally.counts
+    for other, marks in case.marks.items():
+        larger = np.maximum(case.shared[other].diagonal(), own.sum())
+        if other != name and np.delete(2 * (marks @ own) > larger, at).any():
+            return other
+    return None

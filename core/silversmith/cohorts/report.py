@@ -7,10 +7,15 @@ from contextlib import suppress
 import pandas as pd
 
 from silversmith.cohorts.cohort import FindCase
-from silversmith.cohorts.digest import charts, icc_sentences, preflight_grid, rater_table
+from silversmith.cohorts.digest import (
+    charts,
+    icc_sentences,
+    method_in_words,
+    preflight_grid,
+    rater_table,
+)
 from silversmith.cohorts.results import CohortResults
 from silversmith.cohorts.view import CaseView, rater_colors
-from silversmith.consensus.settings import METHOD, REGION
 from silversmith.errors import InputError
 from silversmith.metrics.scores import OK
 from silversmith.reports.document import Report
@@ -55,15 +60,6 @@ def build_report(results: CohortResults, cases: FindCase, *, title: str) -> Repo
     return report.listing(
         json.dumps({key: results.conventions[key] for key in ("settings", "versions")}, indent=1)
     )
-
-
-def method_in_words(results: CohortResults) -> str:
-    """Say what the scores are measured against."""
-    if results.has_reference:
-        return "Scores are against the references."
-    settings = results.conventions["settings"]
-    method, region = METHOD.options[settings["method"]], REGION.options[settings["region"]]
-    return f"Consensus: {method}. Region: {region.lower()}."
 
 
 def _add_table(report: Report, table: pd.DataFrame, file: str) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ import pandas as pd
 from silversmith.cohorts.cohort import REFERENCE, in_order, listed
 from silversmith.cohorts.drawings import OBJECT
 from silversmith.cohorts.gather import ON_VALUES, one_structure
-from silversmith.cohorts.outcome import LEVELS, Answer, Finding, Outcome
+from silversmith.cohorts.outcome import LEVELS, Finding, Outcome
 from silversmith.cohorts.volumes import size_bias, volume_agreement
 from silversmith.metrics.scores import (
     BOTH_EMPTY,
@@ -33,6 +33,13 @@ _FINDING_COLUMNS = ("level", "case", "structure", "rater", "kind", "message")
 _CROSSED_SHARE = 0.25
 
 
+class Question(NamedTuple):
+    """A finding that has answers, and the cases to which the same answers apply."""
+
+    finding: Finding
+    cases: set[str]
+
+
 class CohortResults:
     """The tables of a cohort. Each is also a CSV file of the same name in the folder of results.
 
@@ -47,8 +54,6 @@ class CohortResults:
         Dice for each case, structure and pair of raters, in the form of `scores`.
     preflight : DataFrame
         Every finding, the gravest first.
-    answers : list of Answer
-        The options that would settle the problems, each once.
     conventions : dict
         The settings, definitions and versions.
     """
@@ -58,7 +63,7 @@ class CohortResults:
         self.has_reference = conventions["against"] == "reference"
         self.key = "method" if self.has_reference else "rater"
         self.raters = [r for r in conventions["raters"] if not self.has_reference or r != REFERENCE]
-        self.answers: list[Answer] = []
+        self._asked: dict[str, Question] = {}
         self._scores = ScoreColumns("case", self.key, "structure")
         self._pairwise = ScoreColumns("case", "rater", "other", "structure")
         self._cases: list[dict[str, Any]] = []
@@ -87,6 +92,19 @@ class CohortResults:
     def refused(self) -> list[str]:
         """The cases that have a problem, and so no scores."""
         return list(self.preflight["case"][self.preflight["level"] == "problem"].unique())
+
+    @property
+    def questions(self) -> list[Question]:
+        """What an option would settle, each kind once: problems first, then the commonest."""
+        return sorted(
+            self._asked.values(),
+            key=lambda each: (LEVELS.index(each.finding.level), -len(each.cases)),
+        )
+
+    @property
+    def scored(self) -> bool:
+        """Whether there are scores: the run was more than a check, and some case was usable."""
+        return bool(self.conventions["scored"] and self.usable)
 
     @property
     def usable(self) -> int:
@@ -143,7 +161,9 @@ class CohortResults:
     def _add(self, outcome: Outcome) -> Outcome:
         for finding in outcome.findings:
             self._find(finding, outcome.case, outcome.structure)
-            self.answers += [answer for answer in finding.answers if answer not in self.answers]
+            if finding.answers:
+                asked = self._asked.setdefault(repr(finding.answers), Question(finding, set()))
+                asked.cases.add(outcome.case)
         for verdict in outcome.verdicts:
             for rater, readings in verdict.scores.items():
                 self._scores.add((outcome.case, rater, verdict.structure), readings)

@@ -21,6 +21,7 @@ from silversmith.errors import InputError
 from silversmith.io.load import PathLike
 from silversmith.io.tables import write_table
 from silversmith.io.write import replacing
+from silversmith.metrics.scores import OK
 from silversmith.progress import Progress, silent
 
 REPORT = "report.html"
@@ -137,7 +138,9 @@ def run_cohort(
         results = CohortResults(done, conventions(cohort, work))
     else:
         results = _resume(cohort, work, folder, pool, progress)
-    if not check_only and not results.usable:
+    if results.usable:
+        rules.check_label(found=bool((results.cases["status"] == OK).any()))
+    elif not check_only:
         if folder is not None:
             write_table(results.preflight, folder / "preflight.csv")
         raise _nothing_scored(results)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from silversmith.consensus.settings import MAX_ITERATIONS, METHOD, PRIOR, REGION, TIES
 from silversmith.errors import InputError
-from silversmith.io.settings import FOREGROUND, RESAMPLE, THRESHOLD, ReadOptions
+from silversmith.io.settings import ALL_LABELS, FOREGROUND, RESAMPLE, THRESHOLD, ReadOptions
 from silversmith.metrics.settings import DRAWN, TOLERANCE
 from silversmith.settings import Flag, Setting
 
@@ -98,6 +98,11 @@ class Rules:
         """Return these rules with some options replaced."""
         return self.of(**self.to_dict() | options)
 
+    def check_label(self, *, found: bool) -> None:
+        """Refuse a label that none of the files holds, where all scores would be of nothing."""
+        if self.label not in (None, EACH_LABEL, ALL_LABELS) and not found:
+            raise InputError(f"No file holds the label {self.label}. Choose one that was drawn.")
+
     def check_raters(self, raters: Sequence[str]) -> None:
         """Refuse a mapping for someone who is not there, since it would silently do nothing."""
         if unknown := self.mapping.keys() - {EVERY_RATER, *map(str.casefold, raters)}:
@@ -151,13 +156,16 @@ def parse_mapping(lines: Iterable[str]) -> dict[str, dict[str, str]]:
     return mapping
 
 
-def parse_prior(text: str) -> float | dict[str, float] | None:
+def parse_prior(text: str) -> float | dict[str, float | None] | None:
     """Read one chance, or a list such as ``1=0.2, 2=0.05``; no text means the mean vote."""
+    if "=" not in text:
+        return parse_number(text, PRIOR.name)
+    return {name: parse_number(chance, PRIOR.name) for name, chance in parse_pairs(text).items()}
+
+
+def parse_number(text: str, name: str) -> float | None:
+    """Read a number that may be left out."""
     try:
-        if "=" in text:
-            return {name: float(chance) for name, chance in parse_pairs(text).items()}
-        return float(text.replace(",", ".")) if text.strip() else None
+        return float(text) if text.strip() else None
     except ValueError:
-        raise InputError(
-            f"The prior is {text!r}. Give a chance such as 0.2, or one by label: 1=0.2,2=0.05."
-        ) from None
+        raise InputError(f"{name} is {text!r}. Use a number such as 0.2.") from None

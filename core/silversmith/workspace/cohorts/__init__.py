@@ -1,0 +1,1 @@
+"""A project's cohorts of raters: where their masks are, their runs and their results."""

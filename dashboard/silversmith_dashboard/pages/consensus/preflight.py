@@ -1,0 +1,53 @@
+"""The pre-flight report: what can be settled by a click, the grid, and every finding."""
+
+import re
+from functools import partial
+
+import panel as pn
+
+from silversmith.cohorts.digest import preflight_grid
+from silversmith.cohorts.results import CohortResults, Question
+from silversmith_dashboard.components.buttons import button
+from silversmith_dashboard.components.layout import Slot, card
+from silversmith_dashboard.components.table import Table
+from silversmith_dashboard.components.text import problem, text
+from silversmith_dashboard.pages.consensus.state import Following
+
+_QUESTIONS_SHOWN = 4
+_ANSWERS_SHOWN = 8
+_OPTION_ADVICE = re.compile(r"(?<=\.) [A-Z][^.]*\(--.*")
+
+
+def preflight_view(state: Following, results: CohortResults) -> pn.Column:
+    questions = [_question(state, each) for each in results.questions[:_QUESTIONS_SHOWN]]
+    headings, rows = preflight_grid(results)
+    columns = {str(place): heading for place, heading in enumerate(headings)}
+    grid = Table(columns, (dict(zip(columns, row, strict=True)) for row in rows), max_height=320)
+    findings = Table(
+        {key: key.capitalize() for key in ("level", "case", "rater", "message")},
+        results.preflight.to_dict("records"),
+        empty="Nothing was found: every file opens, fits the others and holds the same labels.",
+        max_height=420,
+    )
+    legend = text(
+        "✓ is in order. ! is a warning: look at it. ✗ is a problem: the case is not scored.",
+        muted=True,
+    )
+    return Slot(*questions, card("Cases by raters", legend, grid), card("Findings", findings))
+
+
+def _question(state: Following, question: Question) -> pn.Column:
+    finding, count = question.finding, len(question.cases)
+    where = f"In {count} cases, for example: " if count > 1 else f"In {min(question.cases)}: "
+    answers = [
+        button(
+            each.words[0].upper() + each.words[1:], partial(state.answer, each), sizing_mode="fixed"
+        )
+        for each in finding.answers[:_ANSWERS_SHOWN]
+    ]
+    scope = text("The answer holds for all cases.", muted=True, width=220, align="center")
+    # The buttons take the place of the sentences that name the command's options.
+    found = _OPTION_ADVICE.sub("", finding.message)
+    return card(
+        "", problem(where + found), pn.FlexBox(*answers, scope, sizing_mode="stretch_width")
+    )
