@@ -1,4 +1,4 @@
-"""The charts of an experiment, each of whose points leads to an image."""
+"""The charts of an experiment, each of whose points leads to an image: for a mean, the worst."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,22 +14,12 @@ from silversmith.experiments.settings import FACTORS, METRIC
 from silversmith.experiments.tables import SizeAgreement
 from silversmith.experiments.trials import Trials, trials_in
 from silversmith.experiments.tuning import Tuning
+from silversmith.reports.blocks import Exhibit
 from silversmith.reports.charts import Band, Chart, Heatmap, Line, Mark, Points, Rule
 
 _MOST_POINTS = 1000
 _MOST_HEATMAPS = 6
 _LOGARITHMIC_SPAN = 30
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """A chart, and for each mark the trial behind each point. A mean leads to its worst image."""
-
-    chart: Chart
-    trials: Sequence[Sequence[Trial]]
-
-    def _repr_svg_(self) -> str:
-        return self.chart._repr_svg_()
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """The results of an experiment: its verdict, tables, charts and report."""
 
-from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
@@ -8,14 +7,14 @@ import pandas as pd
 
 from silversmith.errors import InputError
 from silversmith.experiments import exhibits, sections, tables
-from silversmith.experiments.exhibits import Exhibit
 from silversmith.experiments.keys import check_known
 from silversmith.experiments.manifest import Manifest
-from silversmith.experiments.sections import SECTIONS, Block, Examples, Notice
+from silversmith.experiments.sections import SECTIONS
 from silversmith.experiments.trials import Inspection, Trials, trials_in
 from silversmith.experiments.tuning import Tuning
 from silversmith.io.tables import write_table
 from silversmith.io.write import replacing
+from silversmith.reports.blocks import Exhibit, add_blocks
 from silversmith.reports.document import Report
 
 REPORT = "report.html"
@@ -101,20 +100,5 @@ class Results(Trials):
         if len(self.table) < self.plan.size:
             report.notice(f"Only {len(self.table):,} of {self.plan.size:,} trials have run.")
         for title, section in SECTIONS.items() if self.tunings else ():
-            _add(report.heading(title), section(self))
+            add_blocks(report.heading(title), section(self))
         return report.heading("Manifest").text(manifest.instructions).listing(manifest.text)
-
-
-def _add(report: Report, blocks: Iterable[Block]) -> None:
-    for block in blocks:
-        match block:
-            case str():
-                report.text(block)
-            case Notice():
-                report.notice(block.text)
-            case Examples():
-                report.figures(*block.pictures.values())
-            case list():
-                report.figures(*(exhibit.chart for exhibit in block))
-            case _:
-                report.table(block)

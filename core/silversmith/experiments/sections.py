@@ -2,39 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import pandas as pd
 
 from silversmith.experiments import exhibits, tables
-from silversmith.experiments.exhibits import Exhibit
-from silversmith.experiments.plan import Trial, shown
+from silversmith.experiments.plan import shown
 from silversmith.experiments.settings import METRIC
 from silversmith.experiments.trials import Trials, cause, trials_in
-from silversmith.experiments.wording import counted, methods_paragraph
+from silversmith.experiments.wording import methods_paragraph
 from silversmith.metrics.agreement import Interval
-from silversmith.reports.pictures import Picture
+from silversmith.reports.blocks import Block, Examples, Notice, counted
 
 _WORST_SHOWN = 6
 _CAUSES_SHOWN = 8
 _VARIANTS_SHOWN = 200
-
-
-@dataclass(frozen=True)
-class Notice:
-    """A sentence that the reader must not miss."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Examples:
-    """Pictures of trials."""
-
-    pictures: dict[Trial, Picture]
-
-
-Block = str | Notice | pd.DataFrame | list[Exhibit] | Examples
 
 
 def verdict(trials: Trials) -> pd.DataFrame:

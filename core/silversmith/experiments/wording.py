@@ -6,12 +6,9 @@ from silversmith.experiments.images import Images, SilverImages
 from silversmith.experiments.plan import Plan, Segmenter, shown
 from silversmith.experiments.settings import FACTORS, METRIC
 from silversmith.experiments.trials import Trials
+from silversmith.reports.blocks import counted
 
 _GROUPS = {"source": "source scan", "shape": "shape", "case": "image"}
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def methods_paragraph(trials: Trials) -> str:
@@ -40,7 +37,7 @@ def methods_paragraph(trials: Trials) -> str:
             f"{FACTORS[name].label.lower()} ({', '.join(map(shown, values))})"
             for name, values in plan.robustness.items()
         )
-        sentences.append(f"The best settings were run again with another {', '.join(factors)}.")
+        sentences.append(f"The best settings were run again while varying {', '.join(factors)}.")
     return " ".join(sentences)
 
 
@@ -70,7 +67,11 @@ def _images(images: Images) -> str:
 
 
 def _segmenter(segmenter: Segmenter) -> str:
-    values = (f"{name} {'/'.join(map(shown, each))}" for name, each in segmenter.grid.items())
+    listed = {name: ", ".join(map(shown, each)) for name, each in segmenter.grid.items()}
+    values = (
+        f"{name} ∈ {{{each}}}" if name in segmenter.swept else f"{name} = {each}"
+        for name, each in listed.items()
+    )
     return f"{segmenter.name} ({', '.join(values) or 'default settings'})"
 
 

@@ -5,11 +5,11 @@ import panel as pn
 from silversmith.experiments.trials import Inspection
 from silversmith.reports import palette
 from silversmith.threads import cached_property
+from silversmith_dashboard.components.blocks import Blocks
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.layout import Part, Slot, card, fields
 from silversmith_dashboard.components.slice_viewer import Mark, Overlay, SliceViewer
 from silversmith_dashboard.components.text import text
-from silversmith_dashboard.pages.experiments.blocks import Blocks
 from silversmith_dashboard.pages.experiments.state import Following
 from silversmith_dashboard.session import Session
 

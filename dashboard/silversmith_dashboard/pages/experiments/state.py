@@ -9,8 +9,8 @@ import param
 
 from silversmith.experiments.plan import Trial
 from silversmith.experiments.results import Results
-from silversmith.experiments.sections import Block
 from silversmith.experiments.trials import Inspection, Trials
+from silversmith.reports.blocks import Block
 from silversmith.workspace.experiments import ExperimentInfo, Experiments, StoredTrials
 from silversmith.workspace.jobs.status import JobStatus
 from silversmith_dashboard.components.job_progress import JobProgress

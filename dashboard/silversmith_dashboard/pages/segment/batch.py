@@ -10,8 +10,9 @@ from panel.viewable import Viewer
 from silversmith.errors import InputError
 from silversmith.experiments import exhibits, tables
 from silversmith.experiments.plan import Plan, Segmenter, shown
-from silversmith.experiments.sections import Block, failures
+from silversmith.experiments.sections import failures
 from silversmith.experiments.trials import Trials
+from silversmith.reports.blocks import Block
 from silversmith.workspace.experiment_images import batch_images
 from silversmith.workspace.experiments import ExperimentInfo, Experiments
 from silversmith.workspace.silver_batches import SilverBatches

@@ -6,16 +6,14 @@ from typing import Any
 
 import panel as pn
 
-from silversmith.experiments.exhibits import Exhibit
-from silversmith.experiments.plan import Trial
-from silversmith.experiments.sections import Block, Examples, Notice
+from silversmith.reports.blocks import Block, Examples, Exhibit, Notice
 from silversmith_dashboard.components.gallery import Card, Gallery
 from silversmith_dashboard.components.layout import Part, Slot
 from silversmith_dashboard.components.plot import Plot
 from silversmith_dashboard.components.table import Table
 from silversmith_dashboard.components.text import problem, text
 
-Pick = Callable[[Trial], object]
+Pick = Callable[[Any], object]
 
 _PLOT_HEIGHT = 300
 _TALLEST_TABLE = 420
@@ -24,7 +22,7 @@ _TALLEST_TABLE = 420
 class Blocks:
     """A column of text, tables, plots and pictures. `on_pick` takes the trial that is clicked."""
 
-    def __init__(self, on_pick: Pick) -> None:
+    def __init__(self, on_pick: Pick | None = None) -> None:
         self.view = Slot()
         self._on_pick = on_pick
         self._made: dict[type, list[Any]] = {}
@@ -60,7 +58,7 @@ class Blocks:
 class _Plots(pn.Column):
     """Plots, two to a row."""
 
-    def __init__(self, on_pick: Pick) -> None:
+    def __init__(self, on_pick: Pick | None) -> None:
         super().__init__(sizing_mode="stretch_width")
         self._on_pick = on_pick
         self._exhibits: Sequence[Exhibit] = ()
@@ -84,4 +82,5 @@ class _Plots(pn.Column):
         for exhibit in self._exhibits[place : place + 1]:
             for trials in exhibit.trials[mark : mark + 1]:
                 for trial in trials[point : point + 1]:
-                    self._on_pick(trial)
+                    if self._on_pick:
+                        self._on_pick(trial)
