@@ -70,3 +70,12 @@ def test_drawing_and_replacing_the_image(tab):
     pane.expect_index()
     assert [pane.color((10, 5)), pane.color((10, 25))] == [(200, 30, 10), (5, 60, 220)]
     expect(page.get_by_text("No image is chosen.").last).to_be_visible()
+
+
+def test_the_notebook_viewer_needs_no_routes(tab):
+    asked = []
+    tab.page.on("request", lambda request: asked.append(request.url))
+    pane = Pane(tab.mount(viewers.as_in_a_notebook))
+    pane.wheel((12, 33), 1)
+    expect(pane.element.locator(".readout")).to_have_text("x 33 y 12 z 7 · value 71233 · Block")
+    assert not [url for url in asked if "/feed/" in url or "/viewer/" in url]

@@ -9,7 +9,10 @@ from scipy.spatial.transform import Rotation
 
 import silversmith as ss
 from silversmith.grid import Grid
+from silversmith.workspace.segmentations import Segmentations
 from support.panes import Pane
+from support.server import PATIENCE
+from support.waiting import eventually
 
 SHAPE = (20, 48, 64)
 BRIGHT = np.s_[4:14, 8:24, 10:30]
@@ -34,6 +37,11 @@ def filled(*boxes, shape=SHAPE):
     return mask
 
 
+def saved(project, scan, structure="Structure 1"):
+    store = Segmentations(project)
+    return store.masks(store.all(scan.id)[-1].id)[structure].values
+
+
 class EditorPage:
     """An open editor. `key` and the panes' gestures return before their edits are saved."""
 
@@ -50,9 +58,8 @@ class EditorPage:
 
     def until(self, condition):
         """Wait for a JavaScript expression about the editor's `desk`."""
-        expect(self.root).to_have_count(1)
-        root = self.root.element_handle()
-        self.page.wait_for_function(f"({{ desk }}) => {condition}", arg=root)
+        check = f"({{ desk }}) => Boolean({condition})"
+        eventually(lambda: self.root.evaluate(check), timeout=PATIENCE / 2)
 
     def settle(self):
         self.root.evaluate("(root) => root.settled().then(() => root.desk.scene.refresh())")
@@ -72,6 +79,7 @@ class EditorPage:
     def menu(self, name, item):
         self.tab.click(name)
         self.page.get_by_role("menuitem", name=item).click()
+        expect(self.page.locator("[role=menu]")).to_have_count(0)
 
     def download(self, item, folder):
         """Download one of the formats, and return the files that it gave."""
@@ -80,7 +88,6 @@ class EditorPage:
             self.menu("Download", item)
         path = folder / started.value.suggested_filename
         started.value.save_as(path)
-        expect(self.page.get_by_role("menu")).to_have_count(0)
         if path.suffix != ".zip":
             return [path]
         with zipfile.ZipFile(path) as archive:

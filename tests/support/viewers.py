@@ -10,6 +10,7 @@ from silversmith_dashboard.components.layout import page_layout
 from silversmith_dashboard.components.slice_viewer import Mark, Overlay, SliceViewer
 from silversmith_dashboard.components.slices import LazyImage
 from silversmith_dashboard.components.text import text
+from silversmith_dashboard.notebook import view
 
 SPACING = {"z": 3.0, "y": 1.0, "x": 0.5}
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -25,6 +26,12 @@ def block(image):
     mask = image.copy(data=np.zeros(image.shape, bool))
     mask[..., 4:9, 10:20, 30:50] = True
     return mask
+
+
+def as_in_a_notebook(session):
+    """Without a session, as a notebook has none."""
+    image = ramp()
+    return view(image, {"Block": block(image)})
 
 
 def build(session):
@@ -49,7 +56,6 @@ def build(session):
     controls = [
         button("Squares", lambda: left.param.update(tool="square")),
         button("Polygons", lambda: left.param.update(tool="polygon")),
-        button("Where", lambda: setattr(said, "object", f"at {left.position}")),
         button("First slice", lambda: left.go_to({"z": 0})),
         button("Colour", show_colour),
         said,

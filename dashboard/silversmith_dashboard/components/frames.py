@@ -6,10 +6,10 @@ by significance, which turns the slowly varying high bytes into runs. ``feed.js`
 """
 
 import json
-import zlib
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 from numpy.typing import NDArray
 
 _BROWSER_TYPES = {"uint8", "int8", "uint16", "int16", "uint32", "int32", "float32"}
@@ -27,9 +27,7 @@ def pack(answer: object) -> bytes:
         return reference
 
     header = json.dumps(answer, default=store, allow_nan=False).encode()
-    # Run lengths alone compress slices as well as a full search does, in a third of the time.
-    deflate = zlib.compressobj(level=1, strategy=zlib.Z_RLE)
-    return deflate.compress(len(header).to_bytes(4, "little") + header + body) + deflate.flush()
+    return isal_zlib.compress(len(header).to_bytes(4, "little") + header + body, 1)
 
 
 def _browser_type(dtype: np.dtype[Any]) -> str:

@@ -104,6 +104,7 @@ class SliceViewer(FedComponent):
     placeholder = param.String(default="No image is chosen.", doc="Shown in place of an image.")
 
     content = param.Dict(default={})
+    focus = param.Dict(default=None)
     marks = param.List(default=[])
     group = param.String()
 
@@ -138,6 +139,8 @@ class SliceViewer(FedComponent):
         if before and not reset and before.geometry == geometry | {"key": before.geometry["key"]}:
             geometry, position = before.geometry, self.position
             layer = before.image if before.image.source is image else layer
+        else:
+            self.focus = None
         self._publish(_Shown(grid, geometry, layer, _overlay_layers(overlays, grid)), position)
 
     def set_overlays(self, overlays: Sequence[Overlay]) -> None:
@@ -154,6 +157,10 @@ class SliceViewer(FedComponent):
     def go_to(self, index: Mapping[str, int]) -> None:
         """Move to the given indices. The other dims stay where they are."""
         self.position = self.position | {dim: int(at) for dim, at in index.items()}
+
+    def zoom_to(self, region: Region) -> None:
+        """Zoom in on a box, with room round it. Use `go_to` to choose the slice."""
+        self.focus = {"region": spans(region), "request": next(_versions)}
 
     def link(self, other: "SliceViewer") -> None:
         """Share the window with another viewer; on images of one size, position and zoom too."""

@@ -125,7 +125,7 @@ class EditorBackend:
 
     def _slice(self, request: Request) -> dict[str, Any]:
         editor, index = self._editor(), check_index(self.grid, request["index"])
-        return {name: self._layer(name, editor, index) for name in request["layers"]}
+        return {name: self._layer(name, editor, index) for name in set(request["layers"])}
 
     def _layer(self, name: str, editor: Editor, index: Index) -> dict[str, Any]:
         """One layer's tile, which is empty if the layer has gone since the browser last heard."""

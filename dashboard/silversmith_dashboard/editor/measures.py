@@ -37,6 +37,7 @@ class Reference:
         self.version = next(_versions)
         self._grid = Grid.of(mask)
         self._box = bounding_box(mask.values)
+        self._drawn_phases = mask.values.reshape(self._grid.full_shape[0], -1).any(axis=1)
 
     def scores(self, patch: Patch, at: Point) -> dict[str, str]:
         """Return the Dice and HD95 of one time point's voxels."""
@@ -51,8 +52,7 @@ class Reference:
         )
         reference = self.mask[box]
         drawn = labelled_part(reference)
-        undrawn = "t" in self._grid.dims and not reference.values.any()
-        if undrawn or (drawn is not None and not drawn.any()):
+        if self._is_undrawn(at) or (drawn is not None and not drawn.any()):
             return {"Dice": "–", "HD95": "–"}
         values = np.zeros(box_shape(box), bool)
         if patch.inside.size:
@@ -66,10 +66,16 @@ class Reference:
 
     def errors(self, kind: str, drawn: NDArray[Any], index: Index) -> NDArray[np.bool_]:
         """Return a slice's ``"excess"`` or ``"missed"`` voxels, where the reference was drawn."""
+        if self._is_undrawn(index):
+            return np.zeros(drawn.shape, bool)
         truth = cut(self.mask, index)
         wrong: NDArray[np.bool_] = drawn > truth if kind == "excess" else drawn < truth
         part = labelled_part(self.mask.isel(index)) if LABELLED in self.mask.coords else None
         return wrong if part is None else wrong & part
+
+    def _is_undrawn(self, at: Point) -> bool:
+        """As for `compare`, a time point that holds nothing was not drawn."""
+        return "t" in at and not self._drawn_phases[int(at["t"])]
 
 
 def _figure(value: float) -> str:

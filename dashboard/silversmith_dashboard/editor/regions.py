@@ -13,7 +13,8 @@ from silversmith.segmentation.tree import WatershedTree
 from silversmith.workspace.trees import TreeSettings
 from silversmith_dashboard.components.slices import Index, tile
 
-_VOXELS_PER_REGION_AT_FIRST = {2: 4000, 3: 10_000}
+_FIRST_CUT = 0.4
+"""How far along the depth slider starts: most structures are then a few regions each."""
 
 
 class Regions:
@@ -26,12 +27,11 @@ class Regions:
         #: Stays the same across restarts, so that a click which is sent again finds its regions.
         self.version = zlib.crc32(json.dumps(settings).encode())
         depths, counts = tree.depth_scale()
-        wanted = tree.labels.size / _VOXELS_PER_REGION_AT_FIRST[min(len(grid.dims), 3)]
         self.summary = {
             "version": self.version,
             "depths": depths.tolist(),
             "counts": counts.tolist(),
-            "start": int(np.abs(np.log(counts / max(wanted, 30))).argmin()),
+            "start": int(_FIRST_CUT * len(depths)),
         }
 
     def tile(self, index: Index) -> dict[str, Any]:
@@ -42,7 +42,8 @@ class Regions:
         plane = self.tree.plane({dim: at - sides[dim].start for dim, at in index.items()})
         top, left = (side.start for dim, side in sides.items() if dim not in index)
         narrowest = np.min_scalar_type(len(plane.ids))
-        tables = {"ids": plane.ids, "parent": plane.parent.astype(narrowest)}
+        # The ids only choose colours, for which their low bits are enough.
+        tables = {"ids": plane.ids.astype(np.uint16), "parent": plane.parent.astype(narrowest)}
         basins = tile(plane.index.astype(narrowest), top=top, left=left)
         return basins | tables | {"saliency": plane.saliency}
 

@@ -58,6 +58,7 @@ export function commandsOf(desk, { toolbox, layouts, showHelp }) {
       run: toggle("tint"),
     },
     { name: "Errors against the reference", keys: ["d"], needs: "compare", run: toggle("errors") },
+    { name: "One large view, and back", keys: ["s"], run: () => layouts.toggleLarge() },
     { name: "Next layout", keys: ["x"], run: () => layouts.nextLayout() },
     solid && { name: "Next plane", keys: ["a"], run: () => layouts.nextPlane() },
     { name: "This sheet", keys: ["?"], run: showHelp },

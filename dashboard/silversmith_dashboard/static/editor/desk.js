@@ -60,8 +60,14 @@ export class Desk {
     // Answers can overtake each other.
     if (state.revision < this.state.revision) return this.reload();
     this.state = { ...this.state, ...state };
-    this.emit("state");
     this.scene.setLayers(layersOf(this));
+    this.emit("state");
+  }
+
+  /** Resolves once the slices are on screen. Slower work waits for it, so as not to delay them. */
+  async slicesShown() {
+    await this.scene.refresh();
+    await new Promise(requestAnimationFrame);
   }
 
   choose(choices) {

@@ -52,9 +52,19 @@ export class Layouts {
       single: [main],
       surface: [main, surface],
     };
+    desk.board.grid.dataset.layout = layout;
     desk.board.arrange(views[layout]);
     desk.board.element.focus({ preventScroll: true });
     desk.emit("arranged");
+  }
+
+  /** Fill the board with the plane under the pointer, or go back to the views before that. */
+  toggleLarge() {
+    const { choices, board } = this.desk;
+    const { layout, plane, before } = choices;
+    this.desk.choose({ before: { layout, plane } });
+    if (layout !== "single") this.arrange({ layout: "single", plane: board.current.plane.normal });
+    else this.arrange(before ?? { layout: this.names[0][0] });
   }
 
   nextLayout() {

@@ -106,7 +106,12 @@ export class LevelSetTool {
     const settings = { curvature: this.curvature.valueAsNumber, reach: this.reach.valueAsNumber };
     desk.say("");
     if (!this.#seeds.length) return;
-    const request = { points: this.#seeds, ...this.#window, ...settings };
+    const request = {
+      structure: desk.structure?.name,
+      points: this.#seeds,
+      ...this.#window,
+      ...settings,
+    };
     const preview = await desk.feed.ask("preview", request);
     if (!this.#seeds.length) return;
     if (!this.#window) {

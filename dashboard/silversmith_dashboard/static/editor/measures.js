@@ -16,6 +16,7 @@ export function measures(desk) {
   );
   let measured = null;
   const measure = async () => {
+    await desk.slicesShown();
     const { structure, state, phase } = desk;
     const subject = JSON.stringify([structure?.name, structure?.version, state.reference, phase]);
     if (subject === measured) return;

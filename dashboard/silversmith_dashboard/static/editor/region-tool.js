@@ -54,7 +54,7 @@ export class RegionTool {
     };
     const sketch = (target) => {
       if (target.frame.place !== frame.place || !points.size) return;
-      mask ??= regionMask(tile, depth, points);
+      mask ??= regionMask(tile, depth, points.keys());
       target.drawLayer(target.ink, mask, { kind: "mask", color, fill: MASK_FILL, line: 1.5 });
     };
     const cancel = () => desk.board.decorations.delete(sketch);
@@ -98,7 +98,7 @@ export class RegionTool {
     if (region === undefined) return;
     const held = this.#hovered;
     if (held.tile !== tile || held.depth !== cut.depth || held.region !== region) {
-      const mask = regionMask(tile, cut.depth, new Set([region]));
+      const mask = regionMask(tile, cut.depth, [region]);
       this.#hovered = { tile, depth: cut.depth, region, mask };
     }
     const color = board.reversed ? ERASE_COLOR : "#ffee58";

@@ -18,10 +18,28 @@ function rootsAt(tile, depth) {
   return tile.roots;
 }
 
+/** For each entry of the tables, the first and the last row of the slice that it has. */
+function rowsOf(tile) {
+  if (!tile.rowsOf) {
+    const { values, rows, columns, parent } = tile;
+    const [first, last] = [new Int32Array(parent.length).fill(rows), new Int32Array(parent.length)];
+    for (let row = 0, i = 0; row < rows; row++) {
+      for (const stop = i + columns; i < stop; i++) {
+        if (first[values[i]] > row) first[values[i]] = row;
+        last[values[i]] = row;
+      }
+    }
+    tile.rowsOf = { first, last };
+  }
+  return tile.rowsOf;
+}
+
 export function regionBitmap(tile, { depth }) {
   const { values, ids } = tile;
   return bitmap(tile, depth, (words) => {
-    const colors = rootsAt(tile, depth).map((root) => labelColor(ids[root]));
+    const roots = rootsAt(tile, depth);
+    const colors = (tile.colors ??= new Uint32Array(roots.length));
+    for (let i = 0; i < roots.length; i++) colors[i] = labelColor(ids[roots[i]]);
     for (let i = 0; i < words.length; i++) words[i] = colors[values[i]];
   });
 }
@@ -31,25 +49,19 @@ export function regionAt(tile, depth, voxel) {
   return rootsAt(tile, depth)[tile.values[offsetIn(tile, voxel)]];
 }
 
-/** A mask tile of some regions, cropped to them. */
+/** A mask tile of some regions, cropped to their rows. */
 export function regionMask(tile, depth, regions) {
-  const { values, rows, columns } = tile;
-  const chosen = Uint8Array.from(rootsAt(tile, depth), (root) => regions.has(root));
-  let [top, bottom, left, right] = [rows, 0, columns, 0];
-  for (let row = 0, i = 0; row < rows; row++) {
-    for (let column = 0; column < columns; column++, i++) {
-      if (!chosen[values[i]]) continue;
-      if (row < top) top = row;
-      if (column < left) left = column;
-      if (column >= right) right = column + 1;
-      bottom = row + 1;
-    }
+  const { values, columns } = tile;
+  const [roots, { first, last }] = [rootsAt(tile, depth), rowsOf(tile)];
+  const chosen = new Uint8Array(roots.length);
+  for (const region of regions) chosen[region] = 1;
+  let [top, bottom] = [tile.rows, 0];
+  for (let i = 0; i < roots.length; i++) {
+    if (!(chosen[i] = chosen[roots[i]])) continue;
+    top = Math.min(top, first[i]);
+    bottom = Math.max(bottom, last[i] + 1);
   }
-  const mask = new Uint8Array((bottom - top) * (right - left));
-  for (let row = top, i = 0; row < bottom; row++) {
-    for (let column = left; column < right; column++)
-      mask[i++] = chosen[values[row * columns + column]];
-  }
-  const extent = { rows: bottom - top, columns: right - left };
-  return { values: mask, top: tile.top + top, left: tile.left + left, ...extent };
+  const mask = new Uint8Array((bottom - top) * columns);
+  for (let i = 0, from = top * columns; i < mask.length; i++) mask[i] = chosen[values[from + i]];
+  return { values: mask, top: tile.top + top, left: tile.left, rows: bottom - top, columns };
 }

@@ -7,7 +7,7 @@ import { SurfaceRenderer } from "./surface-gl.js";
 
 const DEGREES_A_PIXEL = 0.5;
 const SLICE_MARGIN = 0.35;
-const REST_MS = 60;
+const REST_MS = 150;
 /** The patient faces the viewer, head up, turned a little so that an axial slice shows. */
 const HOME = new DOMMatrix().rotate(22, 0, 0).rotate(0, -25, 0).rotate(-90, 0, 0);
 const SIDES = {
@@ -26,6 +26,7 @@ export class SurfaceView {
   #zoom = 1;
   #due = false;
   #rest = null;
+  #renewed = false;
 
   constructor(desk) {
     this.desk = desk;
@@ -42,7 +43,7 @@ export class SurfaceView {
     desk.on("state choice position arranged", () => this.follow());
     desk.on("choice", () => this.#schedule());
     // Without a graphics card a redraw is slow, so it waits until scrolling pauses.
-    desk.on("frame window", () => {
+    desk.on("position window", () => {
       clearTimeout(this.#rest);
       this.#rest = setTimeout(() => this.#schedule(), REST_MS);
     });
@@ -52,6 +53,7 @@ export class SurfaceView {
 
   async #fetch() {
     const { desk } = this;
+    await desk.slicesShown();
     if (!this.element.parentNode) return;
     const names = new Set(desk.state.structures.map(({ name }) => name));
     for (const name of this.#meshes.keys()) if (!names.has(name)) this.#drop(name);
@@ -70,6 +72,7 @@ export class SurfaceView {
     if (!mesh?.faces.length) return {};
     // The context is made late, as a page that never shows a surface should not pay for one.
     this.renderer ??= SurfaceRenderer.on(this.canvas);
+    this.#renewed = true;
     return {
       shape: this.renderer?.upload(mesh.vertices, mesh.faces),
       low: mesh.low,
@@ -119,7 +122,8 @@ export class SurfaceView {
     const lens = [scale / width, scale / height, -1 / (50 * radius)];
     this.renderer.draw({ view, lens, meshes, slice: this.#slice(bounds) });
     this.#placeLetters(width, height);
-    this.element.dispatchEvent(new Event("surfaced", { bubbles: true, composed: true }));
+    if (this.#renewed) this.element.dispatchEvent(new Event("meshed"));
+    this.#renewed = false;
   }
 
   /** The position in the patient, from the first voxel, of the index that `indexAlong` gives. */
@@ -134,7 +138,7 @@ export class SurfaceView {
   #slice(bounds) {
     const pane = this.desk.board.current;
     const tile = pane?.frame?.tiles.get("image");
-    if (!tile?.pixels) return null;
+    if (!tile?.canvas) return null;
     const { rows, columns } = pane.plane;
     const span = (dim, size) => {
       const [low, high] = bounds[dim];
@@ -152,7 +156,7 @@ export class SurfaceView {
     return {
       corners: Float32Array.from(corners.flatMap((corner) => this.#place((dim) => corner[dim]))),
       texels: Float32Array.from(corners.flatMap(texel)),
-      pixels: tile.pixels,
+      pixels: tile.canvas,
     };
   }
 

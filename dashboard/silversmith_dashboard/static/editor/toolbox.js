@@ -8,6 +8,9 @@ import { ICONS } from "./icons.js";
 import { LevelSetTool } from "./level-set-tool.js";
 import { RegionTool } from "./region-tool.js";
 
+const NAVIGATION =
+  "Wheel: slice. Ctrl+wheel: zoom. Space+drag: pan. Right-drag: window. ?: all shortcuts.";
+
 /** `needs` is the server's name for the tool, by which it is allowed or not. */
 function catalogue(desk, crop) {
   const tip = new BrushTip(desk);
@@ -97,8 +100,8 @@ export class Toolbox {
   pick(id) {
     const chosen = this.entries.find((entry) => entry.id === id) ?? this.entries[0];
     for (const entry of this.entries) entry.button.ariaPressed = entry === chosen;
-    this.options.replaceChildren(chosen.tool.options ?? "");
-    this.hint.textContent = chosen.hint;
+    this.options.replaceChildren(chosen.tool.options ?? box("hint", chosen.hint));
+    this.hint.textContent = chosen.tool.options ? chosen.hint : NAVIGATION;
     this.desk.board.setTool(chosen.tool);
     this.desk.board.element.focus({ preventScroll: true });
     this.desk.choose({ tool: chosen.id });

@@ -55,7 +55,8 @@ export function swatch(color) {
 
 /** Whether keys pressed in this node are text, and so no shortcuts. */
 export function takesText(node) {
-  return node.matches("textarea, input:not([type=range], [type=checkbox], [type=color])");
+  const fields = "textarea, input:not([type=range], [type=checkbox], [type=color])";
+  return node.isContentEditable || node.matches(fields);
 }
 
 export function focusedElement() {

@@ -5,7 +5,7 @@ const CROSSHAIR_GAP = 10;
 
 /** Outline each box, {region: {dim: [start, stop]}, color, label}, that the slice cuts. */
 export function drawMarks(pane, marks) {
-  const { ink, plane, frame, scene } = pane;
+  const { plane, frame, scene } = pane;
   for (const { region, color, label } of marks) {
     const span = (dim) => region[dim] ?? [0, scene.geometry.sizes[dim]];
     const cut = Object.entries(frame.index).every(([d, i]) => i >= span(d)[0] && i < span(d)[1]);
@@ -16,6 +16,7 @@ export function drawMarks(pane, marks) {
     pane.stroke(path, "rgb(0 0 0 / 60%)", 3.5);
     pane.stroke(path, color, 1.5);
     if (!label) continue;
+    const { ink } = pane;
     const first = pane.toScreen({ row: top - 0.5, column: left - 0.5 });
     const last = pane.toScreen({ row: bottom - 0.5, column: right - 0.5 });
     const corner = [Math.min(first.x, last.x), Math.min(first.y, last.y) - 5];

@@ -11,6 +11,8 @@ export class SlicePane extends HTMLElement {
   /** Where the pointer is, in CSS pixels, while it is over the slice. */
   pointer = null;
   #due = new Set();
+  #ink = element("canvas").getContext("2d");
+  #inked = false;
 
   /**
    * `choose` picks and styles this pane's layers from the scene's.
@@ -21,7 +23,6 @@ export class SlicePane extends HTMLElement {
     Object.assign(this, { scene, plane, choose, decorate });
     this.dataset.plane = plane.normal;
     this.paper = element("canvas").getContext("2d", { alpha: false });
-    this.ink = element("canvas").getContext("2d");
     this.counter = element("span");
     this.readout = box("readout");
     const letters = Object.entries(plane.letters).map(([side, text]) =>
@@ -31,7 +32,7 @@ export class SlicePane extends HTMLElement {
     this.stage = box(
       "stage",
       this.paper.canvas,
-      this.ink.canvas,
+      this.#ink.canvas,
       caption,
       this.readout,
       ...letters,
@@ -50,6 +51,16 @@ export class SlicePane extends HTMLElement {
 
   disconnectedCallback() {
     this.resizes.disconnect();
+  }
+
+  /** The upper canvas. Until someone asks for it, it is hidden and costs nothing. */
+  get ink() {
+    if (!this.#inked) {
+      this.#inked = true;
+      this.#ink.reset();
+      this.#ink.scale(devicePixelRatio, devicePixelRatio);
+    }
+    return this.#ink;
   }
 
   get depth() {
@@ -155,9 +166,9 @@ export class SlicePane extends HTMLElement {
 
   drawInk() {
     if (!this.frame || !this.width || !this.isConnected) return;
-    this.ink.reset();
-    this.ink.scale(devicePixelRatio, devicePixelRatio);
+    this.#inked = false;
     this.decorate(this);
+    this.#ink.canvas.hidden = !this.#inked;
     if (this.slider) this.slider.value = this.scene.position[this.plane.normal];
     this.readout.textContent = this.pointer ? this.#describe(this.toVoxel(this.pointer)) : "";
     this.dispatchEvent(new Event("inked", { bubbles: true, composed: true }));
@@ -212,7 +223,7 @@ export class SlicePane extends HTMLElement {
   #resize() {
     const { width, height } = this.stage.getBoundingClientRect();
     Object.assign(this, { width: height && width, height });
-    for (const { canvas } of [this.paper, this.ink]) {
+    for (const { canvas } of [this.paper, this.#ink]) {
       canvas.width = Math.round(width * devicePixelRatio);
       canvas.height = Math.round(height * devicePixelRatio);
     }

@@ -4,6 +4,8 @@ import { clamp } from "./numbers.js";
 import { SliceStream } from "./stream.js";
 import { automaticWindow } from "./windows.js";
 
+const NARROWEST_VIEW = 48;
+
 export class Scene extends EventTarget {
   geometry = null;
   layers = [];
@@ -47,8 +49,11 @@ export class Scene extends EventTarget {
   }
 
   setLayers(layers) {
+    // New content is drawn when it arrives. Only a new look needs a redraw now.
+    const looks = (all) => JSON.stringify(all.map((layer) => ({ ...layer, version: null })));
+    const restyled = looks(layers) !== looks(this.layers);
     this.layers = layers;
-    this.emit("layers");
+    if (restyled) this.emit("layers");
     return this.refresh();
   }
 
@@ -82,6 +87,21 @@ export class Scene extends EventTarget {
 
   step(dim, count) {
     this.moveTo({ [dim]: this.position[dim] + count });
+  }
+
+  /** Zoom in on a box, {dim: [start, stop]}, so that it fills about half of each pane. */
+  zoomTo(region) {
+    const { sizes, planes } = this.geometry;
+    const span = (dim) => region[dim] ?? [0, sizes[dim]];
+    const middle = (dim) => (span(dim)[0] + span(dim)[1] - 1) / 2;
+    const room = (dim) => sizes[dim] / Math.max(2 * (span(dim)[1] - span(dim)[0]), NARROWEST_VIEW);
+    const cameras = planes
+      .map(({ normal, rows, columns }) => {
+        const zoom = Math.min(room(rows), room(columns));
+        return [normal, { zoom, row: middle(rows), column: middle(columns) }];
+      })
+      .filter(([, { zoom }]) => zoom > 1);
+    this.setCameras(Object.fromEntries(cameras));
   }
 
   setWindow(window) {

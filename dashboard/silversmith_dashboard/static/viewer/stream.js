@@ -1,12 +1,19 @@
 // Keeps the slice of one plane up to date.
-// Only one request is ever in flight: a request per input event would queue up on a slow link.
+//
+// It waits for each answer before it asks for the newest slice: a request per input event would
+// queue up on a slow link. While someone steps through the slices, it also asks for the next one.
 
 import { OUTDATED } from "./feed.js";
+
+const SLICES_KEPT = 3;
 
 export class SliceStream {
   /** The slice on screen: its index along the other axes, and its tiles by layer name. */
   frame = null;
   #running = null;
+  #lookingAhead = false;
+  /** For the latest places, a promise of their tiles. */
+  #kept = new Map();
 
   constructor(scene, plane) {
     this.scene = scene;
@@ -16,38 +23,81 @@ export class SliceStream {
 
   /** Resolves once the frame is the one that the scene now asks for. */
   refresh() {
-    if (!this.#running && this.#missing()) this.#running = this.#catchUp();
+    if (!this.#running && this.#isBehind()) this.#running = this.#catchUp();
     return this.#running;
+  }
+
+  get #isOpen() {
+    return this.scene.streams.get(this.plane.normal) === this;
+  }
+
+  get #wanted() {
+    const index = { ...this.scene.position };
+    delete index[this.plane.rows];
+    delete index[this.plane.columns];
+    return index;
+  }
+
+  #placeOf(index) {
+    return JSON.stringify([this.plane.normal, index]);
+  }
+
+  #lacking(tiles) {
+    const layers = this.scene.layersOn(this.plane);
+    return layers.filter(({ name, version }) => tiles?.get(name)?.version !== version);
+  }
+
+  #isBehind() {
+    const isThere = this.frame?.place === this.#placeOf(this.#wanted);
+    return this.#isOpen && this.#lacking(isThere ? this.frame.tiles : null).length > 0;
   }
 
   async #catchUp() {
     try {
-      for (let wanted = this.#missing(); wanted; wanted = this.#missing()) await this.#load(wanted);
+      while (this.#isBehind()) {
+        const [index, before] = [this.#wanted, this.frame?.index];
+        this.frame = { index, place: this.#placeOf(index), tiles: await this.#tilesAt(index) };
+        if (!this.#isOpen) break;
+        this.scene.receive(this);
+        if (before && !this.#isBehind()) this.#lookAhead(before, index);
+      }
     } catch (error) {
       if (error.status !== OUTDATED) this.scene.emit("failure", error);
     }
     this.#running = null;
   }
 
-  #missing() {
-    if (this.scene.streams.get(this.plane.normal) !== this) return null;
-    const index = { ...this.scene.position };
-    delete index[this.plane.rows];
-    delete index[this.plane.columns];
-    const place = JSON.stringify([this.plane.normal, index]);
-    const held = this.frame?.place === place ? this.frame.tiles : new Map();
-    const layers = this.scene
-      .layersOn(this.plane)
-      .filter(({ name, version }) => held.get(name)?.version !== version);
-    return layers.length ? { index, place, held, layers } : null;
+  #tilesAt(index) {
+    const place = this.#placeOf(index);
+    const tiles = this.#complete(index, this.#kept.get(place));
+    this.#kept.delete(place);
+    this.#kept.set(
+      place,
+      tiles.catch(() => null),
+    );
+    if (this.#kept.size > SLICES_KEPT) this.#kept.delete(this.#kept.keys().next().value);
+    return tiles;
   }
 
-  async #load({ index, place, held, layers }) {
+  async #complete(index, kept) {
+    const tiles = new Map(await kept);
+    const layers = this.#lacking(tiles);
+    if (!layers.length) return tiles;
     const names = layers.map(({ name }) => name);
     const answer = await this.scene.feed.ask("slice", { grid: this.grid, index, layers: names });
-    const tiles = new Map(held);
     for (const { name, version } of layers) tiles.set(name, { ...answer[name], version });
-    this.frame = { index, place, tiles };
-    if (this.scene.streams.get(this.plane.normal) === this) this.scene.receive(this);
+    return tiles;
+  }
+
+  async #lookAhead(before, index) {
+    const moved = Object.keys(index).filter((dim) => index[dim] !== before[dim]);
+    const [dim] = moved;
+    if (this.#lookingAhead || moved.length !== 1 || Math.abs(index[dim] - before[dim]) > 1) return;
+    const next = 2 * index[dim] - before[dim];
+    if (next < 0 || next >= this.scene.geometry.sizes[dim]) return;
+    this.#lookingAhead = true;
+    // A failure is reported when that slice is asked for in earnest.
+    await this.#tilesAt({ ...index, [dim]: next }).catch(() => {});
+    this.#lookingAhead = false;
   }
 }

@@ -4,19 +4,23 @@
 import { channelsOf, labelColor, pack, ramp } from "./colors.js";
 import { outline } from "./outline.js";
 
+let scratch = new Uint32Array();
+
 /** Where a voxel lies in a tile's values, or -1 if it is outside. */
 export function offsetIn(tile, { row, column }) {
   const [y, x] = [Math.round(row) - tile.top, Math.round(column) - tile.left];
   return y >= 0 && y < tile.rows && x >= 0 && x < tile.columns ? y * tile.columns + x : -1;
 }
 
-/** The tile as a canvas. `paint` fills its ImageData, and runs again only when `look` changes. */
+/** The tile as a canvas. `paint` sets every pixel, and runs again only when `look` changes. */
 export function bitmap(tile, look, paint) {
   if (tile.look !== look) {
     tile.canvas ??= new OffscreenCanvas(tile.columns, tile.rows);
-    tile.pixels ??= new ImageData(tile.columns, tile.rows);
-    paint(new Uint32Array(tile.pixels.data.buffer), tile.pixels.data);
-    tile.canvas.getContext("2d").putImageData(tile.pixels, 0, 0);
+    const size = tile.columns * tile.rows;
+    if (scratch.length < size) scratch = new Uint32Array(size);
+    const bytes = new Uint8ClampedArray(scratch.buffer, 0, 4 * size);
+    paint(scratch.subarray(0, size), bytes);
+    tile.canvas.getContext("2d").putImageData(new ImageData(bytes, tile.columns), 0, 0);
     tile.look = look;
   }
   return tile.canvas;
@@ -54,8 +58,10 @@ function colouredBitmap(tile, look, colorOf) {
 export const BITMAPS = {
   image: imageBitmap,
   mask(tile, { color }) {
-    const word = pack(...channelsOf(color));
-    return colouredBitmap(tile, color, () => word);
+    const [{ values }, word] = [tile, pack(...channelsOf(color)) | 0];
+    return bitmap(tile, color, (words) => {
+      for (let i = 0; i < words.length; i++) words[i] = values[i] ? word : 0;
+    });
   },
   labels: (tile) => colouredBitmap(tile, "labels", labelColor),
   probability(tile, { stops }) {

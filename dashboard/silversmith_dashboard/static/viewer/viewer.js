@@ -33,6 +33,8 @@ export function render({ model }) {
     scene.emit("layout");
   };
 
+  const zoom = () => model.focus && scene.geometry && scene.zoomTo(model.focus.region);
+
   const open = (geometry) => {
     scene.open(geometry);
     scene.layers = [];
@@ -47,6 +49,7 @@ export function render({ model }) {
     layout = geometry.planes[0].normal;
     board.arrange([{ plane: geometry.planes[0] }]);
     scene.emit("opened");
+    zoom();
   };
 
   const show = () => {
@@ -76,6 +79,7 @@ export function render({ model }) {
   model.on("position", () => scene.geometry && scene.moveTo(model.position));
   model.on(["content", "placeholder"], show);
   model.on(["tool", "square_sides"], chooseTool);
+  model.on("focus", zoom);
   model.on("marks", () => board.setMarks(model.marks));
   model.on("remove", link({ scene, group: () => model.group, layout: () => layout, arrange }));
 

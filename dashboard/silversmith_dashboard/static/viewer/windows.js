@@ -9,6 +9,7 @@ export const CT_PRESETS = {
   "CT liver": [60, 160],
 };
 
+const AIR = -1024;
 const SAMPLES = 20000;
 
 export function windowAround(level, width) {
@@ -22,6 +23,8 @@ export function automaticWindow({ values, channels }, tail = 0.005) {
   const sorted = values.filter((value, i) => i % stride === 0 && Number.isFinite(value)).sort();
   const skipped = Math.floor(tail * sorted.length);
   const [low = 0, high = 0] = [sorted[skipped], sorted.at(-1 - skipped)];
+  // CT scanners fill the corners with a value far below that of air.
+  if (tail && low < AIR && high > 0 && values instanceof Int16Array) return [AIR, high];
   if (low < high) return [low, high];
   return tail ? automaticWindow({ values, channels }, 0) : [low, low + 1];
 }

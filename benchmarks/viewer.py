@@ -1,0 +1,80 @@
+"""The slice viewer and the editor, timed inside the page in Chromium."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from benchmarks.app import running_app
+from benchmarks.harness import Figure
+from silversmith.workspace.scans import Scans
+from silversmith.workspace.segmentations import Segmentations
+from silversmith.workspace.trees import Trees
+from support import phantom
+from support.editing import EditorPage
+from support.panes import Pane
+
+FRAME = 1000 / 60
+
+
+def run() -> Iterator[Figure]:
+    with running_app() as tab:
+        tab.page.add_init_script(path=Path(__file__).with_suffix(".js"))
+        yield from slice_steps(tab)
+        for slices, side in [(48, 128), (300, 512)]:
+            yield from editing(tab, slices, side)
+        assert not tab.faults, tab.faults
+
+
+def timed(pane, timer, argument):
+    return pane.element.evaluate(f"(pane, argument) => timers.{timer}(pane, argument)", argument)
+
+
+def slice_steps(tab):
+    page = tab.mount(phantom.in_dynamic_map)
+    page.wait_for_selector("canvas")
+    peer = median(page.evaluate("timers.dynamicMapSteps(null, 20)"))
+    pane = Pane(tab.mount(phantom.in_viewer))
+    step, jump = (median(timed(pane, timer, 40)) for timer in ("sliceSteps", "sliceJumps"))
+    job = "Slice step, 512 x 512 with two overlays"
+    yield Figure(job, step, "ms", at_most=35)
+    yield Figure(job, step, "ms", "hv.DynamicMap", peer, at_least=4)
+    yield Figure("Jump to any slice, likewise", jump, "ms", "hv.DynamicMap", peer)
+
+
+def editing(tab, slices, side):
+    def figure(job, times, most=None):
+        return Figure(f"{job}, {side} x {side} x {slices}", median(times), "ms", at_most=most)
+
+    scan = Scans(tab.project).add("Chest", phantom.chest(slices, side))
+    Trees(tab.project).build(scan.id, {})
+    editor = EditorPage(tab, scan=scan.id)
+    pane = editor.pane(1)
+    turns = np.linspace(0, 2 * np.pi, 120, endpoint=False)
+    ring = (side * (0.5 + 0.2 * np.stack([np.sin(turns), np.cos(turns)], axis=1))).tolist()
+
+    yield figure("Editor: slice step with regions", timed(pane, "sliceSteps", 40))
+    yield figure("Depth slider", timed(pane, "depthMoves", 40), FRAME)
+    yield figure("Hover", timed(pane, "hovers", ring[::3]), FRAME)
+    clicks = timed(pane, "clicks", ring[::10])
+    yield figure("A click shows its region", [each["shown"] for each in clicks], 50)
+    yield figure("A click is saved and redrawn", [each["saved"] for each in clicks])
+    yield figure("Undo", [each["undone"] for each in clicks], 50)
+    yield figure("The surface follows", [each["surfaced"] for each in clicks], 500)
+
+    editor.key("b")
+    yield figure("Brush", timed(pane, "strokeMoves", ring), FRAME)
+    pane.drag(*ring)
+    editor.settle()
+    store = Segmentations(tab.project)
+    kept = len(store.log(store.all(scan.id)[0].id)[-1]["points"])
+    yield Figure(f"Brush: points lost of {len(ring)}", len(ring) - kept, "", at_most=0)
+
+    editor.key("w")
+    pane.click(*ring[::20])
+    editor.key("b")
+    editor.layout("One large view")
+    editor.settle()
+    steps = timed(editor.pane(), "stepsBesideSurfaces", 40)
+    yield figure("Slice step while surfaces are made", steps, 35)

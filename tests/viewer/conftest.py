@@ -1,0 +1,1 @@
+from support.workspaces import project, workspace  # noqa: F401
