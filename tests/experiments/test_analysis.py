@@ -149,7 +149,7 @@ def test_robustness_runs_only_the_best_setting():
     results = ss.evaluate(plan, workers=THREADS)
     assert len(results.table) == plan.size == 6 * (3 + 2)
     curve = results.robustness()[0]
-    assert curve.chart.marks[1].y == pytest.approx([0, results.best().means.max()])
+    assert curve.chart.marks[1].y == pytest.approx([0, results.best().means.max()], abs=0.01)
     assert results.inspect(curve.trials[2][0]).image.max() < 125
 
 

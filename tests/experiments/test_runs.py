@@ -1,5 +1,6 @@
 import os
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from silversmith.errors import CancelledError
 from silversmith.experiments.installed import BUILT_IN
 from silversmith.experiments.plan import Trial
 from support.cluster import local_cluster
-from support.experiments import THREADS, above, comparable, scan, silver
+from support.experiments import THREADS, above, comparable, scan, silver, write_scans
 
 
 def test_every_kind_of_failure_is_a_row_and_harms_no_other_trial(tmp_path):
@@ -111,6 +112,30 @@ def test_errors_run_again_only_on_request(tmp_path, monkeypatch):
     assert score() == 0
     weights.write_text("125")
     assert (score(), score(retry=True)) == (0, 1)
+
+
+def test_an_image_that_cannot_be_read_stops_the_run_and_fails_no_segmenter(tmp_path):
+    (tmp_path / "plan.toml").write_text('images.kind = "real"\n' + write_scans(tmp_path))
+    plan = replace(ss.read_plan(tmp_path / "plan.toml"), segmenters=[ss.Segmenter(above)])
+    (tmp_path / "scans/01.png").unlink()
+    with pytest.raises(ss.InputError, match=r"stopped at image 01.*does not exist"):
+        ss.evaluate(plan, workers=THREADS)
+
+
+def test_a_changed_closure_or_array_setting_is_run_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("silversmith.experiments.folder.Results.write", lambda *_: None)
+    level, offsets = [125], np.zeros(2000)
+    segmenter = ss.Segmenter(lambda image, by: image > level[0] + by.sum(), {"by": [offsets]})
+    plan = ss.Plan(ss.RealImages([scan()]), [segmenter])
+
+    def score():
+        return ss.evaluate(plan, out=tmp_path, workers=THREADS).best().score.value
+
+    assert score() == 1
+    level[0] = 300
+    assert score() == 0
+    offsets[1000] = -175
+    assert score() == 1
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):

@@ -84,9 +84,12 @@ def command(
             told = True
             progress(done, total)
 
-        results = evaluate(
-            plan, out=out, workers=workers, scheduler=scheduler, retry=retry, progress=report
-        )
+        try:
+            results = evaluate(
+                plan, out=out, workers=workers, scheduler=scheduler, retry=retry, progress=report
+            )
+        except KeyboardInterrupt:
+            raise click.ClickException("Stopped. The same command resumes the run.") from None
     click.echo(f"\n{results}\n\nReport: {out / REPORT}")
     if results.table["dice"].isna().all():
         raise click.ClickException("No trial gave a mask. Mend the cause, and run with --retry.")

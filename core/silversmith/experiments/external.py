@@ -20,7 +20,6 @@ from silversmith.image import on_grid
 from silversmith.io.read import read_mask
 from silversmith.io.write import write
 from silversmith.segmentation.result import Segmentation
-from silversmith.threads import cached_property
 
 TASK_NAME = re.compile(r"case_[0-9a-f]{12}")
 
@@ -82,7 +81,7 @@ class Command(Method):
     def required(self) -> Iterable[str]:
         return sorted(self._placeholders - {"image", "result", *_STARTS})
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         program = shutil.which(self._arguments[0]) or ""
         words = [program, *(word.rpartition("=")[2] for word in self._arguments)]
@@ -133,9 +132,9 @@ class Imported(Method):
     def __init__(self, folder: str | PathLike[str], **reading: Unpack[MaskOptions]) -> None:
         self._folder, self._reading = Path(folder).resolve(), reading
         self.name = self._folder.name
+        self._files: dict[str, list[Path]] = {}
 
-    @cached_property
-    def _files(self) -> dict[str, list[Path]]:
+    def _find(self) -> dict[str, list[Path]]:
         files: dict[str, list[Path]] = {}
         for path in sorted(self._folder.rglob("[!.]*")):
             found = TASK_NAME.search(path.name.casefold())
@@ -143,9 +142,9 @@ class Imported(Method):
                 files.setdefault(found[0], []).append(path)
         return files
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
-        contents = {name: hash_files(paths) for name, paths in self._files.items()}
+        contents = {name: hash_files(paths) for name, paths in self._find().items()}
         return digest(self.document, contents)
 
     @property
@@ -153,6 +152,7 @@ class Imported(Method):
         return {"results": str(self._folder), **self._reading}
 
     def check_ready(self, names: Iterable[str], *, started: bool) -> None:
+        self._files = self._find()
         if not any(name in self._files for name in names):
             raise InputError(
                 f"{self._folder} holds no result for this plan's images. Export them with this "

@@ -119,9 +119,9 @@ class FolderRecord:
             plan.failure.time_limit,
             plan.tolerance,
         )
+        code = {each: each.method.fingerprint for each in plan.segmenters}
         self._variants = [
-            digest(common, variant.segmenter.method.fingerprint, variant.settings)[:16]
-            for variant in plan.variants
+            digest(common, code[each.segmenter], each.settings)[:16] for each in plan.variants
         ]
 
     def outcomes(self) -> Iterator[tuple[Trial, Outcome]]:

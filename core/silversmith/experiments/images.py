@@ -231,7 +231,7 @@ class RealImages:
         *,
         seed: int = SEED.default,
     ) -> None:
-        given = list(scans)
+        given = [(scan[0], scan[1]) if isinstance(scan, list) else scan for scan in scans]
         if not given:
             raise InputError("There are no images. Give at least one with its mask.")
         names = distinct(

@@ -67,7 +67,7 @@ class Installed(Method):
     def defaults(self) -> dict[str, Any]:
         return {name: s.default for name, s in self.settings.items() if s.default is not None}
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         return digest(self.name, self.version, self._method.fingerprint)
 
@@ -91,6 +91,9 @@ class Installed(Method):
     def check_ready(self, names: Iterable[str], *, started: bool) -> None:
         if self.name not in BUILT_IN:
             self._method.check_ready(names, started=started)
+
+    def load(self) -> None:
+        self._method.load()
 
     def segment(self, task: Task, settings: Mapping[str, Any]) -> Segmentation:
         if self.name == _WATERSHED:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from silversmith.errors import InputError
@@ -80,5 +81,6 @@ def listed(values: object) -> list[Any]:
 
 
 def digest(*parts: object) -> str:
-    """Hash JSON values, to tell later whether they are still the same."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()
+    """Hash values, to tell later whether they are still the same."""
+    text = json.dumps(parts, sort_keys=True, default=lambda value: cloudpickle.dumps(value).hex())
+    return hashlib.sha256(text.encode()).hexdigest()

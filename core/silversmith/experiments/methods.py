@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, TypeVar
@@ -105,6 +106,9 @@ class Method(ABC):
     def check_ready(self, names: Iterable[str], *, started: bool) -> None:  # noqa: B027
         """Refuse to run on the tasks of these names, with or without starting points."""
 
+    def load(self) -> None:  # noqa: B027
+        """Import what it needs, before it is timed."""
+
     @abstractmethod
     def segment(self, task: Task, settings: Mapping[str, Any]) -> Segmentation:
         """Return a mask on the grid of the task's image."""
@@ -127,7 +131,9 @@ class Function(Method):
         if isinstance(function, str):
             self.name = function.rpartition(":")[2]
         else:
-            self.name = getattr(function, "__name__", type(function).__name__).strip("<>")
+            self.name = getattr(_innermost(function), "__name__", type(function).__name__).strip(
+                "<>"
+            )
         if not self._parameters:
             raise InputError(f"{self.name} has no parameter. Let it take the image first.")
 
@@ -163,7 +169,7 @@ class Function(Method):
     def required(self) -> Iterable[str]:
         return [each.name for each in self._keywords if each.default is each.empty]
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         # A function in a module is pickled by its name alone, and may call its neighbours.
         code = b"" if isinstance(self._given, str) else pickle_work(self._given)
@@ -184,7 +190,7 @@ class Function(Method):
 
     @property
     def _file(self) -> Path | None:
-        file = getattr(inspect.getmodule(self.function), "__file__", None)
+        file = getattr(inspect.getmodule(_innermost(self.function)), "__file__", None)
         return Path(file).resolve() if file else None
 
     def check(self, name: str, value: object) -> object:
@@ -198,6 +204,9 @@ class Function(Method):
         if self._start and self._start.default is self._start.empty and not started:
             raise InputError(f"{self.name} needs a start. Choose a start rule other than 'none'.")
 
+    def load(self) -> None:
+        _ = self.function
+
     def segment(self, task: Task, settings: Mapping[str, Any]) -> Segmentation:
         start = {"start": task.start} if self._start and task.start else {}
         return _checked(self.function(task.image, **start, **settings), task.image)
@@ -210,6 +219,10 @@ def hash_files(paths: Iterable[Path]) -> list[str]:
         with suppress(OSError), path.open("rb") as file:
             hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
     return hashes
+
+
+def _innermost(function: Callable[..., object]) -> object:
+    return inspect.unwrap(function.func if isinstance(function, partial) else function)
 
 
 def _load(reference: str) -> Callable[..., object]:

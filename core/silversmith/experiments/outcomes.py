@@ -69,6 +69,8 @@ class Round(NamedTuple):
 
 def play(plan: Plan, round_: Round) -> list[Outcome]:
     """Run a round. One variant's error leaves the others unharmed."""
+    for variant in round_.variants:
+        plan.variants[variant].segmenter.method.load()
     case = plan.images.case(round_.image, plan.conditions[round_.condition])
     task = plan.task(round_.image, round_.condition, case)
     one = partial(_trial, plan, Judge(case, tolerance=plan.tolerance), task)

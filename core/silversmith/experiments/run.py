@@ -11,6 +11,7 @@ import numpy as np
 
 from silversmith.batches.failures import Failure
 from silversmith.batches.run import Workers, run_batch
+from silversmith.errors import InputError
 from silversmith.experiments.installed import BUILT_IN
 from silversmith.experiments.outcomes import Outcome, Round, play
 from silversmith.experiments.plan import Plan, Trial
@@ -108,6 +109,10 @@ class _Run:
         results = run_batch(work, rounds, workers=workers, progress=lambda *_: self._report())
         with closing(results):
             for round_, result in results:
+                if isinstance(result, Failure) and result.kind == "error":
+                    # A segmenter's own errors are outcomes. This one must not be held against it.
+                    case = self._plan.images.origin(round_.image).case
+                    raise InputError(f"The run stopped at image {case}. {result.message}")
                 if isinstance(result, Failure) and len(round_.variants) > 1:
                     # One variant took the worker with it, and only that one has failed.
                     alone += [round_._replace(variants=(each,)) for each in round_.variants]

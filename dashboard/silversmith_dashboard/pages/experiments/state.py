@@ -25,7 +25,7 @@ class Following(param.Parameterized):
     """Keeps `blocks` up to date while the experiment runs."""
 
     info = param.ClassSelector(class_=ExperimentInfo)
-    running = param.Boolean(default=False)
+    stopped = param.Boolean(default=False, doc="Whether trials are left that nothing runs.")
     section = param.Callable()
     blocks = param.Parameter(default=())
     inspection = param.ClassSelector(class_=Inspection)
@@ -35,6 +35,7 @@ class Following(param.Parameterized):
         self._session, self._experiments = session, Experiments(session.project)
         self.progress = JobProgress(session, on_progress=self._progressed)
         self.results: Results | None = None
+        self.running = False
         self._id: int | None = None
         self._stored: tuple[int, StoredTrials] | None = None
         self._reading = threading.Lock()
@@ -43,14 +44,15 @@ class Following(param.Parameterized):
 
     def open(self, experiment_id: int | None) -> None:
         """Follow another experiment, or none."""
-        self._id, self.results = experiment_id, None
-        self.param.update(info=None, running=False, blocks=(), inspection=None)
+        self._id, self.results, self.running, self._rest_until = experiment_id, None, False, 0.0
+        self.param.update(info=None, stopped=False, blocks=(), inspection=None)
         self.progress.follow(None)
         if experiment_id is not None:
             self._follow(partial(self._experiments.job, experiment_id))
 
     def resume(self) -> None:
         if self._id is not None:
+            self.stopped = False
             self._follow(partial(self._experiments.resume, self._id))
 
     def inspect(self, trial: Trial) -> None:
@@ -68,7 +70,6 @@ class Following(param.Parameterized):
         def found(job: JobStatus | None) -> None:
             if wanted == self._id:
                 self.progress.follow(job)
-                self._refresh()
 
         self._session.run(find, found, key=(self, "job"))
 
@@ -99,4 +100,5 @@ class Following(param.Parameterized):
         info, results, blocks = found
         if info.id == self._id:
             self.results = results
-            self.param.update(info=info, blocks=tuple(blocks))
+            stopped = info.done < info.size and not self.running
+            self.param.update(info=info, stopped=stopped, blocks=tuple(blocks))

@@ -38,7 +38,7 @@ class _Page:
         tab = session.query.get("tab", "")
         tab = tab if tab in SECTIONS else next(iter(SECTIONS))
         self._following = Following(session, SECTIONS[tab])
-        self._following.param.watch(lambda *_: self._describe(), ["info", "running"])
+        self._following.param.watch(lambda *_: self._describe(), ["info", "stopped"])
         tabs = toggle("Results", {name: name for name in SECTIONS}, self._switch, value=tab)
         self._results = [tabs, ResultsView(session, self._following).view]
         self._list = select("Experiment", on_change=self._choose)
@@ -122,7 +122,7 @@ class _Page:
     def _describe(self) -> None:
         info, results = self._following.info, self._following.results
         self._extent.object = extent(results.plan) if results else ""
-        if info and info.done < info.size and not self._following.running:
+        if info and self._following.stopped:
             self._resume.show(text(f"Stopped after {info.done:,}."), self._resume_button)
         else:
             self._resume.show()
