@@ -6,7 +6,8 @@ from bokeh.server.tornado import BokehTornado
 from bokeh.settings import settings as bokeh_settings
 from panel.io.application import Application
 from panel.reactive import Syncable
-from tornado.web import HTTPError, RedirectHandler, RequestHandler, URLSpec
+from tornado.routing import URLSpec
+from tornado.web import HTTPError, RedirectHandler, RequestHandler
 
 from silversmith_dashboard.logs import log
 from silversmith_dashboard.routes.base import PUBLIC, Handler, Route

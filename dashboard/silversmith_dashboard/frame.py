@@ -16,7 +16,7 @@ from silversmith_dashboard.logs import explain
 from silversmith_dashboard.pages.registry import PAGES, Page
 from silversmith_dashboard.session import Session, Visit
 from silversmith_dashboard.templating import TEMPLATES
-from silversmith_dashboard.theme import material_theme
+from silversmith_dashboard.theme import material_theme, plot_theme
 from silversmith_dashboard.warmup import compiling
 
 
@@ -41,8 +41,9 @@ class Frame:
         document.on_session_destroyed(lambda _: session.close())
         # After an outage the shell reloads the page, which also works if the server has restarted.
         document.config.update(reconnect_session=False, notify_connection_status=False)
+        document.theme = plot_theme(visit.theme)
         with set_curdoc(document):
-            pn.config.theme = "dark" if session.dark else "default"
+            pn.config.theme = "dark" if session.dark else "default"  # type: ignore[misc]
             pn.config.exception_handler = session.fail
             root = pmui.Column(
                 session.shell,

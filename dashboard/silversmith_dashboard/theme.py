@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bokeh.themes import Theme
+
 _PALETTES = {
     "dark": {
         "primary": {"main": "#62b4f5", "contrastText": "#08131d"},
@@ -31,17 +33,44 @@ THEME_COOKIE = "silversmith-theme"
 
 def material_theme(theme: str) -> dict[str, Any]:
     """Return the Material configuration of the ``"dark"`` or ``"light"`` theme."""
+    toggle = {"textTransform": "none", "color": _PALETTES[theme]["text"]["primary"]}
     return {
         "palette": {**_PALETTES[theme], "divider": _DIVIDERS[theme]},
         "typography": {"fontFamily": _FONT, "fontSize": 12.25, "button": {"fontWeight": 500}},
         "shape": {"borderRadius": 6},
         "components": {
             "MuiButton": {"defaultProps": {"disableRipple": True}},
-            "MuiToggleButton": {"styleOverrides": {"root": {"textTransform": "none"}}},
+            "MuiToggleButton": {"styleOverrides": {"root": toggle}},
             "MuiTab": {"styleOverrides": {"root": {"textTransform": "none"}}},
             "MuiPaper": {"styleOverrides": {"root": {"backgroundImage": "none"}}},
         },
     }
+
+
+def plot_theme(theme: str) -> Theme:
+    """Return the colours and type of Bokeh's plots."""
+    strong, muted = (_PALETTES[theme]["text"][name] for name in ("primary", "secondary"))
+    line = _DIVIDERS[theme]
+
+    def lettering(part: str, color: str) -> dict[str, str]:
+        return {f"{part}text_color": color, f"{part}text_font": _FONT}
+
+    ticks = {"major_tick_line_color": muted, "minor_tick_line_color": None}
+    attributes = {
+        "Plot": {"outline_line_color": None},
+        "Grid": {"grid_line_color": line},
+        "Title": lettering("", strong),
+        "Legend": lettering("label_", strong),
+        "Axis": {
+            "axis_line_color": muted,
+            "axis_label_text_font_style": "normal",
+            **ticks,
+            **lettering("axis_label_", muted),
+            **lettering("major_label_", muted),
+        },
+        "BaseColorBar": {"background_fill_alpha": 0, **lettering("major_label_", muted)},
+    }
+    return Theme(json={"attrs": attributes})
 
 
 def css_variables(theme: str) -> str:

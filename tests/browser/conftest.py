@@ -58,8 +58,7 @@ def open_tab(chromium):
         if profile is None:
             profiles.append(profile := new_profile(chromium))
         if person is not None:
-            cookies = person.cookies.items()
-            profile.add_cookies([{"name": n, "value": v, "url": server.url} for n, v in cookies])
+            profile.add_cookies(person.browser_cookies(server.url))
         logged.setdefault(server, len(server.log))
         tabs.append(Tab(profile, server.url, project))
         return tabs[-1]

@@ -29,6 +29,9 @@ class Person:
     def cookies(self):
         return {Site(self.workspace).cookie: self.token}
 
+    def browser_cookies(self, url):
+        return [{"name": name, "value": value, "url": url} for name, value in self.cookies.items()]
+
 
 def enrol(workspace, role=Role.RESEARCHER, name=None):
     """Make an account and sign it in, through an identity: hashing a password is slow."""

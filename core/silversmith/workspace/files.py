@@ -72,6 +72,6 @@ def sync(folder: Path) -> None:
 
 
 def _blocks(parts: Iterable[bytes | memoryview]) -> Iterator[memoryview]:
-    for part in map(memoryview, parts):
+    for part in parts:
         for start in range(0, len(part), _BLOCK):
-            yield part[start : start + _BLOCK]
+            yield memoryview(part)[start : start + _BLOCK]

@@ -82,7 +82,7 @@ def control(
 def _widget(setting: Setting[Any], value: Any, params: dict[str, Any]) -> MaterialWidget:
     unit = getattr(setting, "unit", "")
     label = " ".join(filter(None, [setting.label, setting.symbol, unit and f"({unit})"]))
-    common = {"label": label, "description": setting.help, "value": value}
+    common: dict[str, Any] = {"label": label, "description": setting.help, "value": value}
     match setting:
         case Number(logarithmic=True):
             options = _labelled([*_logarithmic_stops(setting), value])
@@ -93,7 +93,7 @@ def _widget(setting: Setting[Any], value: Any, params: dict[str, Any]) -> Materi
         case Integer():
             bounds = {"start": setting.minimum, "end": setting.maximum}
             if setting.maximum - setting.minimum > _LONGEST_SLIDER:
-                return number_input(whole=True, **bounds | common | params)
+                return number_input(whole=True, **{**bounds, **common, **params})
             return pmui.IntSlider(**bounds | _SLIDER | common | params)
         case Choice():
             options = {name: option for option, name in setting.options.items()}

@@ -7,7 +7,8 @@ import panel as pn
 import panel_material_ui as pmui
 from panel.viewable import Viewer
 
-from silversmith.workspace.jobs.queue import Jobs, JobStatus
+from silversmith.workspace.jobs.queue import Jobs
+from silversmith.workspace.jobs.status import JobStatus
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.layout import Slot
 from silversmith_dashboard.components.text import problem, text

@@ -64,13 +64,13 @@ def card(title: str, *parts: Part, **params: Any) -> pn.Column:
 def fields(*parts: Part) -> pn.Row:
     """Controls side by side, centred on one line."""
     for part in _checked(parts):
-        pn.panel(part).align = "center"
+        pn.panel(part).param.update(align="center")  # type: ignore[attr-defined]
     return pn.Row(*parts, sizing_mode="stretch_width")
 
 
 def empty_state(title: str, advice: str, *actions: Part, icon: str = "inbox") -> pn.Column:
     """Fills an area that has nothing to show yet, and says what to do next."""
-    centred = {"styles": {"text-align": "center"}, "width": 420, "align": "center"}
+    centred: dict[str, Any] = {"styles": {"text-align": "center"}, "width": 420, "align": "center"}
     return pn.Column(
         Text(icon, kind="icon", **centred),
         heading(title, **centred),
@@ -91,7 +91,7 @@ class Slot(pn.Column):
     def __init__(self, *parts: Part, **params: Any) -> None:
         super().__init__(*_checked(parts), **{"sizing_mode": "stretch_width"} | params)
 
-    def show(self, *parts: Part) -> None:
+    def show(self, *parts: Part) -> None:  # type: ignore[override]
         """Replace the content, or remove it."""
         self.objects = [pn.panel(part) for part in _checked(parts)]
 

@@ -55,7 +55,9 @@ class Table(JSComponent):
         self._version = 0
         self.show(rows)
 
-    def show(self, rows: Iterable[Row], columns: Mapping[str, str] | None = None) -> None:
+    def show(  # type: ignore[override]
+        self, rows: Iterable[Row], columns: Mapping[str, str] | None = None
+    ) -> None:
         """Replace the rows, and optionally the columns."""
         self._rows = list(rows)
         self._columns = columns or self._columns

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from http.client import responses
 from typing import Any, ClassVar, ParamSpec, TypeVar, final
 from urllib.parse import urlsplit
 
-from tornado.httputil import responses
 from tornado.web import Finish, HTTPError, RequestHandler
 
 from silversmith.errors import AmbiguousInputError, InputError

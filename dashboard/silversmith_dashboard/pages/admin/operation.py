@@ -13,7 +13,7 @@ from silversmith_dashboard.components.controls import number_input, text_input
 from silversmith_dashboard.components.downloads import download_button
 from silversmith_dashboard.components.job_progress import describe
 from silversmith_dashboard.components.layout import card, fields
-from silversmith_dashboard.components.table import Row, Table
+from silversmith_dashboard.components.table import Table
 from silversmith_dashboard.components.text import text
 from silversmith_dashboard.pages.admin.state import AUDIT_ENTRIES, AdminState, Overview
 
@@ -100,7 +100,7 @@ def audit_log(state: AdminState) -> pn.Column:
     return card("Audit log", fields(latest, download), table)
 
 
-def _entry(entry: AuditEntry) -> Row:
+def _entry(entry: AuditEntry) -> dict[str, object]:
     return {
         "time": _local_time(entry.time),
         "actor": entry.actor,
