@@ -1,5 +1,7 @@
+import gc
 import json
 import pickle
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -110,6 +112,17 @@ def test_a_batch_uses_every_sample_as_often():
     batch = ss.Batch(library, [shape_of((32, 32))])
     used = [int(batch.draw(index).image.mean()) // 1000 for index in range(9)]
     assert np.bincount(used).tolist() == [3, 3, 3]
+
+
+def test_a_batch_frees_each_shape_without_the_garbage_collector():
+    batch = ss.Batch(LIBRARY, [shape_of((32, 32))], placement=ss.Placement(shift=1))
+    canvas = weakref.ref(batch.draw(0)._synthesizer._canvas)
+    gc.disable()
+    try:
+        batch.draw(1)
+        assert canvas() is None
+    finally:
+        gc.enable()
 
 
 def test_changing_a_result_or_its_input_does_not_change_the_next_draw():

@@ -1,7 +1,9 @@
 """What painting needs to know about one shape. It is measured on demand, and kept."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +29,8 @@ from silversmith.threads import cached_property, map_threads
 Index = tuple[int, int]
 """A slice, as (t, z)."""
 
+Method = TypeVar("Method", bound=Callable[..., Any])
+
 _CROSSED_AXES = {8: (), 26: (1,), 80: (1, 0)}
 
 
@@ -45,6 +49,19 @@ class Distances:
         return (slice(0, 0), slice(0, 0)), np.empty((0, 0), np.float32)
 
 
+def _remembered(measure: Method) -> Method:
+    """Keep a canvas's last three results. An `lru_cache` would keep the canvas itself alive."""
+
+    @wraps(measure)
+    def recall(canvas: "Canvas", *arguments: Hashable) -> Any:
+        key = measure, arguments
+        value = canvas.measured.get(key) or measure(canvas, *arguments)
+        canvas.measured = dict([*canvas.measured.items()][-2:]) | {key: value}
+        return value
+
+    return cast("Method", recall)
+
+
 class Canvas:
     """A shape as (t, z, y, x), with its distance maps. Given `only`, a map covers that slice."""
 
@@ -55,9 +72,7 @@ class Canvas:
         self.shape = Shape(on_grid(self.mask.reshape(self.grid.shape), self.grid), shape.contour)
         self.step = slice_step(self.grid)
         self.is_flat = self.mask.shape[:2] == (1, 1)
-        self.ramp_distances = lru_cache(2)(self._ramp_distances)
-        self.shell_distances = lru_cache(2)(self._shell_distances)
-        self.wrapping = lru_cache(1)(self._wrapping)
+        self.measured: dict[Hashable, Any] = {}
         self._planar: dict[Index, Field] = {}
 
     @cached_property
@@ -76,7 +91,8 @@ class Canvas:
             return in_pixels(contour, self.grid)
         return smooth_outline(self.mask[0, 0])
 
-    def _ramp_distances(self, neighborhood: int, limit: int, only: Index | None) -> Distances:
+    @_remembered
+    def ramp_distances(self, neighborhood: int, limit: int, only: Index | None) -> Distances:
         """The paper's distances: Euclidean to the outline in 2D, and else Manhattan."""
         if self.is_flat:
             whole = tuple(slice(0, size) for size in self.mask.shape)
@@ -89,7 +105,8 @@ class Canvas:
         values = manhattan_distance(self.mask[needed], limit, (3, 2, *axes))
         return Distances(needed, np.ascontiguousarray(values))
 
-    def _shell_distances(self, neighborhood: int, only: Index | None) -> Distances:
+    @_remembered
+    def shell_distances(self, neighborhood: int, only: Index | None) -> Distances:
         """The profile model's distances, which are Euclidean. A time step counts as a pixel."""
         axes, steps = _CROSSED_AXES[neighborhood], (1.0, self.step)
         margins = [reach(REACH, steps[axis]) * (axis in axes) for axis in (0, 1)]
@@ -108,7 +125,8 @@ class Canvas:
             self._planar.clear()
         return Distances(wanted, values)
 
-    def _wrapping(self, limit: int) -> Wrapping:
+    @_remembered
+    def wrapping(self, limit: int) -> Wrapping:
         return Wrapping.of(self.polygon, self._flat_distance(limit), limit)
 
     def _flat_distance(self, limit: int) -> Field:

@@ -94,9 +94,11 @@ class ProfilePainter:
             in_time = _USUAL_PERSISTENCE
         if slices == 1:
             in_depth = 0.0
-        elif in_depth is None:
+        elif in_depth is None or self._sample.slice_step > 2 * self._canvas.step:
+            # The sample cannot tell, so take the grain to be as coarse across slices as within.
             lag = max(round(self._canvas.step), 1)
-            in_depth = max(correlation(self._outer, np.roll(self._outer, lag, axis=1)), 0.3)
+            grain = self._outer[..., : self._sample.pixels.shape[-1]]
+            in_depth = max(correlation(grain, np.roll(grain, lag, axis=1)), 0.3)
         else:
             in_depth = max(in_depth, 0.0) ** (self._canvas.step / self._sample.slice_step)
         weights = np.outer(_kernel(in_time * (phases > 1)), _kernel(in_depth))

@@ -24,7 +24,7 @@ from silversmith.synthesis.planes import (
 
 _MOST_PER_IMAGE = 6
 _MARGIN = 64
-_MOST_VOXELS = 2**21
+_MOST_VOXELS = 2**22
 _FEWEST_SLICES = 12
 
 
