@@ -24,7 +24,7 @@ def milliseconds(work, between=lambda: None):
 def depth_of(editor, point, voxels):
     """Step up from a point's basin until its region is most of the organ."""
     depth = 0.0
-    while editor.tree.sizes[editor.tree.region(point, depth)].sum() < 0.9 * voxels:
+    while editor.tree.size(editor.tree.region(point, depth)) < 0.9 * voxels:
         depth = editor.coarser(point, depth)
     return depth
 

@@ -53,6 +53,9 @@ from .segmentation.threshold import threshold as threshold
 from .segmentation.tree import WatershedTree as WatershedTree
 from .segmentation.watershed import build_tree as build_tree
 from .segmentation.watershed import watershed as watershed
+from .studies.analysis.results import analyze_study as analyze_study
+from .studies.analysis.simulated import simulate_study as simulate_study
+from .studies.analysis.trials_table import read_trials as read_trials
 from .synthesis.batch import Batch as Batch
 from .synthesis.library import TextureLibrary as TextureLibrary
 from .synthesis.options import Options as Options

@@ -35,7 +35,7 @@ def test_it_segments_a_real_nodule(cli, shared, tmp_path):
     editor = ss.Editor(reference)
     editor.add_mask(reference)
     start = ",".join(f"{dim}={index}" for dim, index in editor.locate().items())
-    cli("watershed", folder / "image.nii.gz", "-o", out, "--start", start, "--depth", 0.02)
+    cli("watershed", folder / "image.nii.gz", "-o", out, "--start", start)
     assert ss.compare(ss.read_mask(out), reference).dice > 0.8
 
 

@@ -1,13 +1,12 @@
-from functools import partial
-
 import numpy as np
 import pytest
 
 import silversmith as ss
+from silversmith import samples
 from silversmith.segmentation.editing.patch import Patch
 from support.noisy_objects import centre, imaged, jaccard, lobed
 
-SEGMENTERS = [ss.threshold, ss.level_set, ss.balloon, partial(ss.watershed_segment, depth=0.25)]
+SEGMENTERS = [ss.threshold, ss.level_set, ss.balloon, ss.watershed_segment]
 each_segmenter = pytest.mark.parametrize("segment", SEGMENTERS)
 
 Y, X = np.indices((60, 120))
@@ -104,3 +103,36 @@ def test_the_editor_previews_a_level_set_at_one_time_point_within_its_reach():
     assert jaccard(preview[1], np.hypot(Y - 30, X - 30) <= 12) > 0.9
     editor.level_set([{"t": 2, **IN_LEFT}], lower=50, upper=150, curvature=0.7)
     assert jaccard(editor.mask[2], LEFT) > 0.93
+
+
+@pytest.mark.parametrize("shape", [(60, 60), (30, 30, 30)])
+def test_a_level_set_deep_in_one_noisy_tissue_fills_its_reach(shape):
+    image = ss.as_image(np.random.default_rng(0).normal(size=shape), "zyx"[-len(shape) :])
+    editor = ss.Editor(image)
+    editor.level_set([centre(image)], reach=12)
+    ball = np.linalg.norm(np.indices(shape).T - shape[0] // 2, axis=-1) <= 12
+    assert jaccard(editor.mask, ball) > 0.85
+
+
+@each_segmenter
+def test_a_far_stronger_edge_elsewhere_does_not_hide_the_object(segment):
+    image = imaged(ss.as_mask(LEFT, "yx"), blur=0.7, noise=0.03) - 20 * (X > 100)
+    assert jaccard(segment(image, IN_LEFT).mask, LEFT) > 0.9
+
+
+@each_segmenter
+def test_defaults_keep_to_the_lungs_of_a_ct_with_padding_outside_its_field_of_view(segment):
+    image, right = samples.chest()
+    lungs = right | samples.chest("left lung").mask.values
+    editor = ss.Editor(image)
+    editor.add_mask(right)
+    found = ss.compare(segment(image, editor.locate()).mask, lungs)
+    assert found.dice > 0.6
+
+
+def test_a_depth_cuts_the_tree_at_that_share_of_the_strongest_edge():
+    image = imaged(lobed("yx", (64, 64)))
+    edges = ss.edge_map(ss.diffuse(image))
+    regions = ss.watershed(edges).cut(0.05 * float(edges.max()))
+    expected = regions == regions[30, 30].item()
+    assert (ss.watershed_segment(image, IN_LEFT, depth=0.05).mask == expected).all()

@@ -116,13 +116,14 @@ def command(
         raise InputError("A --start lies outside --box. Both count from the image's first voxel.")
     with progress_bar("Watershed", unit="%") as progress:
         tree = build_tree(scan, box=box, progress=progress, **settings)
-    count = tree.count(depth * tree.strongest_edge)
-    summary = f"{count:,} of {tree.count(0):,} regions are left at depth {depth:g}."
     if start is None:
-        regions = tree.cut(depth * tree.strongest_edge)
-        result = regions.astype(np.min_scalar_type(count))
+        count = tree.count(depth * tree.strongest_edge)
+        result = tree.cut(depth * tree.strongest_edge).astype(np.min_scalar_type(count))
+        summary = f"{count:,} of {tree.count(0):,} regions are left at depth {depth:g}."
     else:
         result = select(tree, start[inside], depth=depth).mask
-        summary += f" The mask holds {amount_in_words(int(result.sum()), grid)}."
+        voxels = int(result.sum())
+        share = voxels / np.prod(grid.shape)
+        summary = f"The mask holds {amount_in_words(voxels, grid)}, {share:.1%} of the image."
     write(match(result, scan), out)
     click.echo(f"{summary} Wrote {out}.")

@@ -30,7 +30,8 @@ def watershed_segment(
     start
         Indices inside the object, a list of them, or a mask. The default is the image's centre.
     depth
-        Where the tree is cut, as a share of the strongest edge, so that it suits any image.
+        Where the tree is cut, as a share of the strongest edge. At 0, each start takes the
+        region whose size, times the span of depths over which it lasts, is greatest.
     iterations, conductance, time_step
         As in `diffuse`.
     floor
@@ -39,9 +40,9 @@ def watershed_segment(
     Examples
     --------
     >>> import silversmith as ss
-    >>> image = ss.as_image([0, 0, 1, 6, 9, 9, 6, 1, 0, 0], "x")
-    >>> watershed_segment(image, {"x": 4}, iterations=0).mask.values.nonzero()
-    (array([3, 4, 5, 6]),)
+    >>> image = ss.as_image(np.tanh(10.5 - np.hypot(*np.ogrid[-20:21, -20:21])), "yx")
+    >>> watershed_segment(image, {"y": 20, "x": 20}).mask[20].values.nonzero()[0][[0, -1]]
+    array([10, 30])
     """
     depth = DEPTH.check(depth)
     tree = build_tree(
@@ -54,6 +55,30 @@ def select(
     tree: WatershedTree, start: Start | None = None, *, depth: float = DEPTH.default
 ) -> Segmentation:
     """As `watershed_segment`, from a tree that is built already, as in a sweep over depths."""
-    regions = tree.regions(DEPTH.check(depth) * max(tree.strongest_edge, 0))
-    chosen = np.isin(regions, regions[tree.labels[start_mask(start, tree.basins)]])
+    depth = DEPTH.check(depth) * max(tree.strongest_edge, 0)
+    basins = np.unique(tree.labels[start_mask(start, tree.basins)])
+    if depth:
+        regions = tree.regions(depth)
+        chosen = np.isin(regions, regions[basins])
+    else:
+        chosen = np.zeros(len(tree.parent), bool)
+        for basin in basins:
+            if not chosen[basin]:
+                region = _most_distinct(tree, int(basin))
+                chosen[region.start : region.stop] = True
     return Segmentation(on_grid(chosen[tree.labels], tree.grid))
+
+
+def _most_distinct(tree: WatershedTree, basin: int) -> range:
+    """Choose among a basin's ancestors. One that reaches two sides of a slice is background."""
+    ancestors = tree.lineage(basin)
+    depth, region = next(ancestors)
+    best, most = region, 0.0
+    for end, parent in ancestors:
+        sides = zip(tree.box(region)[-2:], tree.grid.shape[-2:], strict=True)
+        if sum((side.start == 0) + (side.stop == size) for side, size in sides if size > 1) > 1:
+            break
+        if (mass := (end - depth) * tree.size(region)) > most:
+            best, most = region, mass
+        depth, region = end, parent
+    return best

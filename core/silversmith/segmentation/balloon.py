@@ -30,6 +30,7 @@ from silversmith.segmentation.settings import (
     SMOOTHNESS,
 )
 from silversmith.segmentation.starts import Start, blur_widths, blurred, face_neighbors, start_mask
+from silversmith.segmentation.surroundings import Surroundings
 
 Singles = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -67,7 +68,8 @@ def balloon(
         Indices inside the object, a list of them, or a mask. Without a start the balloon shrinks
         from the border of each slice, and keeps all the objects that it meets.
     pressure
-        The driving force. It ends at edges above this share of the strongest one.
+        The driving force. It ends at edges above this share of the edge round the start, or
+        without a start, of the image's strongest.
     attraction
         How hard the balloon is drawn to the crest of an edge.
     smoothness
@@ -101,18 +103,19 @@ def balloon(
     if len(space) < 2:
         raise InputError(f"{subject(image, 'The image')} is a single row. Give a slice or volume.")
     layout = Layout.of(grid)
-    edges = _edges(image, layout, scale)
+    seeds = None if start is None else start_mask(start, image)
+    edges = _edges(image, layout, scale, seeds)
     push = np.maximum(pressure - edges, 0) / np.float32(smoothness)
     ease = np.exp(edges * np.float32(-attraction / smoothness / 2))
     couplings = np.maximum(layout.weights**2, _LEAST_COUPLING).astype(np.float32)
     couplings[: len(dims) - len(space)] = _TIME_COUPLING
 
-    if start is None:
+    if seeds is None:
         inside = _border(grid, space[-2:])  # to shrink round objects is to inflate the background
     else:
         closing = (len(space) - 1) * smoothness / pressure
         free = layout.interior(push).reshape(grid.shape) > 0
-        inside = _blown_up(start_mask(start, image), free, grid, closing)
+        inside = _blown_up(seeds, free, grid, closing)
     field = np.full(push.size, _WALL, np.float32)
     inner = layout.interior(field).reshape(grid.shape)
     inner[...] = np.where(inside, np.float32(1), np.float32(-1))
@@ -164,16 +167,22 @@ def _curvature(field: Singles, grid: Grid, width: float) -> Singles:
     return curvature.clip(-_SHARPEST, _SHARPEST, out=curvature)
 
 
-def _edges(image: xr.DataArray, layout: Layout, scale: float) -> Singles:
-    """Return padded edge strengths, from 0 for the typical voxel to 1 for the strongest edge."""
+def _edges(image: xr.DataArray, layout: Layout, scale: float, seeds: Mask | None) -> Singles:
+    """Return padded edge strengths, from 0 for the typical voxel to 1 for the object's edge."""
     grid = Grid.of(image)
     # A step between thick slices is hardly blurred, and must not count for more than one within.
     weights = np.hypot(blur_widths(grid, scale), 1) * [dim != "t" for dim in grid.dims]
     weighted = replace(layout, weights=weights[np.array(grid.shape) > 1])
-    rows = layout.pad(blurred(image, scale))
+    values = blurred(image, scale)
+    rows = layout.pad(values)
     edges = np.sqrt(weighted.squared_gradients(rows, 1 / (float(np.ptp(rows)) or 1)))
     edges -= np.median(edges[:: edges.size // 100_000 | 1])
-    return layout.pad(np.maximum(edges, 0) / (edges.max() or np.float32(1))).ravel()
+    strongest = float(edges.max())
+    if seeds is not None:
+        # Half as much again as the typical crest stands for the best part of the object's edge.
+        own = 1.5 * Surroundings.of(values, seeds).crest(edges.reshape(grid.shape))
+        strongest = min(max(own, strongest / 30), strongest)
+    return layout.pad((edges / (strongest or 1)).clip(0, 1.5)).ravel()
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -21,6 +21,7 @@ from silversmith.segmentation.points import Point, point_list, voxel
 from silversmith.segmentation.result import Segmentation
 from silversmith.segmentation.settings import CURVATURE, REACH, TOLERANCE
 from silversmith.segmentation.starts import Start, blurred, parts_touching, start_mask
+from silversmith.segmentation.surroundings import Surroundings
 from silversmith.threads import thread_count
 
 Singles = NDArray[np.float32]
@@ -157,13 +158,18 @@ def _speed(
     values: Singles, seeds: Mask, lower: float | None, upper: float | None, tolerance: float
 ) -> tuple[Singles, float, float]:
     """Return a speed that is 1 at the window's centre and 0 at its ends, and the window."""
-    around = padded_box(seeds, [1] * seeds.ndim)
+    around = padded_box(seeds, [_MARGIN] * seeds.ndim)
     typical = np.median(values[around][ndimage.binary_dilation(seeds[around])], axis=0)
     grey = len(typical) == 1
     intensity = values[..., 0] if grey else np.linalg.norm(values - typical, axis=-1)
     centre = float(typical[0]) if grey else 0.0
     if lower is None or upper is None:
-        half = tolerance * _halfway_to_others(np.abs(intensity - centre))
+        differences = np.abs(intensity - centre)
+        nearby = differences[around][ndimage.binary_dilation(seeds[around], iterations=_MARGIN)]
+        others = Surroundings.of(values, seeds).outer(differences)
+        half, noise = float(np.median(others)) / 2, float(np.median(nearby))
+        # Where only one tissue is within reach, the others are its own noise, and belong to it.
+        half = tolerance * (half if half > 2 * noise else 6 * noise or 1.0)
         lower = (centre - half if grey else 0.0) if lower is None else lower
         upper = centre + half if upper is None else upper
     if not all(isinstance(end, Real) and math.isfinite(end) for end in (lower, upper)) or (
@@ -176,16 +182,6 @@ def _speed(
     first = -upper if not grey and lower <= 0 < upper else lower
     speed = 1 - np.abs(intensity - (first + upper) / 2) / ((upper - first) / 2)
     return np.maximum(speed, -1, dtype=np.float32), float(lower), float(upper)
-
-
-def _halfway_to_others(differences: Singles) -> float:
-    """Return half the mean difference of the voxels that lie beyond that very half."""
-    samples = differences.ravel()[:: differences.size // 100_000 | 1]
-    half = float(differences.max()) / 2
-    for _ in range(20):
-        beyond = samples[samples > half]
-        half = float(beyond.mean()) / 2 if beyond.size else half
-    return half or 1.0
 
 
 def _head_start(

@@ -59,8 +59,9 @@ PRESET = Choice(
 DEPTH = Number(
     "depth",
     "Depth",
-    "Regions shallower than this share of the strongest edge are merged.",
-    default=0.1,
+    "Regions shallower than this share of the strongest edge are merged. At 0, a start takes the "
+    "most distinct region round it.",
+    default=0.0,
     minimum=0,
     maximum=1,
     step=0.005,
@@ -120,7 +121,7 @@ LEVEL_SET_SETTINGS = (TOLERANCE, CURVATURE)
 PRESSURE = Number(
     "pressure",
     "Pressure",
-    "How hard the balloon moves. It overruns edges below this share of the strongest one.",
+    "How hard the balloon moves. It overruns edges below this share of the object's own.",
     default=0.2,
     minimum=0.01,
     maximum=2,

@@ -9,10 +9,12 @@ from silversmith.image import check_image, on_grid
 from silversmith.segmentation.result import Segmentation
 from silversmith.segmentation.settings import LEVEL, SMOOTHING
 from silversmith.segmentation.starts import Start, blurred, parts_touching, start_mask
+from silversmith.segmentation.surroundings import Surroundings
 
 Singles = NDArray[np.float32]
 
-_SAMPLES = 100_000
+
+_SAMPLES = 20_000
 _ROUNDS = 20
 
 
@@ -25,8 +27,9 @@ def threshold(
 ) -> Segmentation:
     """Return the voxels on the object's side of a threshold that are connected to a start.
 
-    The means of object and background are found by two-means clustering, which begins at the
-    start's value and the image's mean. So the object may be bright, dark or of any colour.
+    The means of object and background come from two-means clustering, which begins with the
+    start and its surroundings and ignores values far from both. So the object may be bright, dark
+    or of any colour, and other tissues do not move the threshold.
 
     Parameters
     ----------
@@ -49,13 +52,16 @@ def threshold(
     image = check_image(image)
     level, seeds = LEVEL.check(level), start_mask(start, image)
     values = blurred(image, SMOOTHING.check(smoothing))
+    around = Surroundings.of(values, seeds)
+    inner, outer = around.inner(values), np.median(around.outer(values), axis=0)
     rows = values.reshape(-1, values.shape[-1])
     samples = rows[:: len(rows) // _SAMPLES | 1]
-    inner, outer = values[seeds].mean(axis=0), samples.mean(axis=0)
     for _ in range(_ROUNDS):
-        inside = _beyond(samples, inner, outer, 0.5)
-        if inside.any() and not inside.all():
-            inner, outer = samples[inside].mean(axis=0), samples[~inside].mean(axis=0)
+        distances = np.linalg.norm(samples - np.array([inner, outer])[:, None], axis=-1)
+        near = distances.min(axis=0) < np.linalg.norm(inner - outer)
+        classes = [samples[near & (distances.argmin(axis=0) == side)] for side in (0, 1)]
+        if all(map(len, classes)):
+            inner, outer = (members.mean(axis=0) for members in classes)
     mask = parts_touching(_beyond(values, inner, outer, level), seeds)
     return Segmentation(on_grid(mask, Grid.of(image)))
 

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from numbers import Real
 from typing import Any
@@ -129,16 +130,24 @@ class WatershedTree:
 
     def region(self, point: Point, depth: float) -> range:
         """Return the basins of the region at a point. The first is the region's id."""
-        return self.region_of(int(self.labels[voxel(point, self.grid)]), depth)
+        return self.region_of(self._basin(point), depth)
 
     def region_of(self, basin: int, depth: float) -> range:
         """Return the basins of the region that holds `basin`."""
         return range(*_run_around(_read_only(self.saliency), basin, _checked(depth)))
 
+    def size(self, region: range) -> int:
+        """Return a region's number of voxels."""
+        return int(self._voxels_before[region.stop] - self._voxels_before[region.start])
+
+    def box(self, region: range) -> Box:
+        """Return a region's bounding box."""
+        low, high = _joint_bounds(_read_only(self.bounds), region.start, region.stop)
+        return tuple(slice(int(a), int(b) + 1) for a, b in zip(low, high, strict=True))
+
     def voxels(self, region: range) -> tuple[Box, NDArray[np.bool_]]:
         """Return a region's bounding box, and which voxels in the box belong to it."""
-        low, high = _joint_bounds(_read_only(self.bounds), region.start, region.stop)
-        box = tuple(slice(int(a), int(b) + 1) for a, b in zip(low, high, strict=True))
+        box = self.box(region)
         labels = self.labels[box]
         inside = np.empty(labels.shape, np.bool_)
         rows = max(1, (1 << 18) // labels[0].size)
@@ -150,15 +159,20 @@ class WatershedTree:
 
     def coarser(self, point: Point, depth: float) -> float:
         """Return the least depth at which the region at a point is noticeably larger."""
-        depths = self._sorted_depths
-        wanted = self._size(point, depth) * _NOTICEABLE
-        step = self._first_step(point, wanted, int(np.searchsorted(depths, _checked(depth))))
-        return float(depths[min(step, len(depths) - 1)])
+        return self._coarser(self._basin(point), depth)
 
     def finer(self, point: Point, depth: float) -> float:
         """Return the greatest depth at which the region at a point is noticeably smaller."""
-        wanted = self._size(point, depth) / _NOTICEABLE
-        return float(self._sorted_depths[max(self._first_step(point, wanted, 0) - 1, 0)])
+        basin = self._basin(point)
+        wanted = self.size(self.region_of(basin, depth)) / _NOTICEABLE
+        return float(self._sorted_depths[max(self._first_step(basin, wanted, 0) - 1, 0)])
+
+    def lineage(self, basin: int) -> Iterator[tuple[float, range]]:
+        """Yield a basin's ever larger regions up to the whole image, each with its least depth."""
+        depth, former = 0.0, -1.0
+        while depth > former:
+            yield depth, self.region_of(basin, depth)
+            former, depth = depth, self._coarser(basin, depth)
 
     def plane(self, at: Point) -> Plane:
         """Return the slice at the given indices, such as ``{"z": 3}``, with its merges."""
@@ -173,14 +187,26 @@ class WatershedTree:
         """Zero, then the depth of each merge."""
         return np.sort(np.append(self.saliency[2:], np.float32(0)))
 
-    def _size(self, point: Point, depth: float) -> int:
-        region = self.region(point, depth)
-        return int(self.sizes[region.start : region.stop].sum())
+    @cached_property
+    def _voxels_before(self) -> NDArray[np.uint32]:
+        return np.cumulative_sum(self.sizes, dtype=np.uint32, include_initial=True)
 
-    def _first_step(self, point: Point, size: float, start: int) -> int:
-        """Find the first of the sorted depths at which the region at a point reaches a size."""
+    def _basin(self, point: Point) -> int:
+        return int(self.labels[voxel(point, self.grid)])
+
+    def _coarser(self, basin: int, depth: float) -> float:
         depths = self._sorted_depths
-        return bisect_left(depths, size, start, key=lambda depth: self._size(point, float(depth)))
+        wanted = self.size(self.region_of(basin, depth)) * _NOTICEABLE
+        step = self._first_step(basin, wanted, int(np.searchsorted(depths, _checked(depth))))
+        return float(depths[min(step, len(depths) - 1)])
+
+    def _first_step(self, basin: int, size: float, start: int) -> int:
+        """Find the first of the sorted depths at which a basin's region reaches a size."""
+
+        def size_at(depth: np.float32) -> int:
+            return self.size(self.region_of(basin, float(depth)))
+
+        return bisect_left(self._sorted_depths, size, start, key=size_at)
 
 
 def _checked(depth: float) -> np.float32:
