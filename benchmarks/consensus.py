@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import SimpleITK as sitk
-import surface_distance
 from scipy import ndimage
 
 import silversmith as ss
+from benchmarks.cohort_script import measures
 from benchmarks.harness import SHARED, Figure, seconds
 
 SHAPE = (124, 256, 256)
@@ -81,26 +81,15 @@ def multi_label_figure(rng):
     return Figure(job, ours, "s", "SimpleITK", peer_time, at_least=30)
 
 
-def peer_scores(prediction, reference, spacing):
-    distances = surface_distance.compute_surface_distances(reference, prediction, spacing)
-    return (
-        surface_distance.compute_dice_coefficient(reference, prediction),
-        surface_distance.compute_robust_hausdorff(distances, 100),
-        surface_distance.compute_robust_hausdorff(distances, 95),
-        surface_distance.compute_average_surface_distance(distances),
-        surface_distance.compute_surface_dice_at_tolerance(distances, 1.0),
-    )
-
-
 def compare_figure(job, prediction, reference):
     grid = ss.Grid.of(reference)
     spacing = [grid.spacing[dim] for dim in grid.dims]
     arrays, found = (prediction.values, reference.values), []
-    peer_time = seconds(lambda: found.append(peer_scores(*arrays, spacing)), repeat=2, warm=False)
+    peer_time = seconds(lambda: found.append(measures(*arrays, spacing)), repeat=2, warm=False)
     result = ss.compare(prediction, reference)
-    assert np.isclose(result.dice, found[0][0])
+    assert np.isclose(result.dice, found[0]["dice"])
     # The peer's surface lies between voxels, so its distances differ by up to a voxel.
-    assert abs(result.hausdorff - found[0][1]) <= np.linalg.norm(spacing)
+    assert abs(result.hausdorff - found[0]["hausdorff"]) <= np.linalg.norm(spacing)
     ours = seconds(lambda: ss.compare(prediction, reference), repeat=7)
     return Figure(f"compare, {job}", ours, "s", "surface-distance", peer_time, at_least=8)
 
