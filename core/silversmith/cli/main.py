@@ -17,6 +17,7 @@ COMMANDS = (
     "compare",
     "consensus",
     "evaluate",
+    "study",
     "user",
     "backup",
 )

@@ -67,7 +67,7 @@ class Read(Assignment):
     Attributes
     ----------
     mask
-        None if the outcome is `Outcome.CANNOT`.
+        None if the outcome is `Outcome.CANNOT`; for `Outcome.ABSENT`, None means empty.
     stamp
         Changes whenever the mask does; empty if there is no mask, or no way to tell.
     times, counts
@@ -139,6 +139,8 @@ class StudyData:
         For the methods paragraph, with the washout in days; None if unknown.
     simulated
         The readers are simulated, which every result has to say.
+    notes
+        What came to light when the study was read from a table.
     """
 
     name: str
@@ -155,3 +157,4 @@ class StudyData:
     seed: int | None = None
     idle_threshold: float | None = None
     simulated: bool = False
+    notes: Sequence[str] = ()

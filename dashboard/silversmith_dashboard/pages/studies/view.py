@@ -24,7 +24,7 @@ from silversmith_dashboard.pages.studies.design import DesignTab
 from silversmith_dashboard.pages.studies.log import log_tab
 from silversmith_dashboard.pages.studies.outlook import outlook
 from silversmith_dashboard.pages.studies.readers import ReadersTab
-from silversmith_dashboard.pages.studies.results import results_tab
+from silversmith_dashboard.pages.studies.results import ResultsTab
 from silversmith_dashboard.pages.studies.state import Shown, StudiesState
 from silversmith_dashboard.session import Session
 
@@ -123,7 +123,7 @@ class _StudiesPage:
         elif tab == "readers":
             content = ReadersTab(self._session, study, self._leave.append)
         elif tab == "results":
-            content = results_tab(self._session, study, self._leave.append)
+            content = ResultsTab(self._session, study, self._leave.append)
         else:
             content = log_tab(self._session, study)
         self._body.show(content)

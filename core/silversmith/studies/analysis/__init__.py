@@ -1,0 +1,1 @@
+"""The analysis of a reader study: accuracy, precision and efficiency, with their intervals."""
