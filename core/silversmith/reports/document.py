@@ -2,6 +2,7 @@
 
 import base64
 from dataclasses import dataclass, field
+from html import escape
 from importlib.metadata import version
 from pathlib import Path
 from typing import Self
@@ -63,6 +64,11 @@ class Report:
 
     def write(self, path: Path) -> None:
         path.write_text(self.html(), encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles out of the notebook.
+        frame = f'title="{escape(self.title)}" sandbox style="width:100%;height:34rem;border:0"'
+        return f'<iframe {frame} srcdoc="{escape(self.html())}"></iframe>'
 
     def _add(self, kind: str, content: object) -> Self:
         self.blocks.append((kind, content))

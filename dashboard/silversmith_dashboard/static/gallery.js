@@ -18,7 +18,10 @@ export function render({ model }) {
       button.onclick = () => model.send_msg({ version, card, action });
     }
     const row = add(box, selectable ? "button" : "div", { className: "pictures" });
-    if (selectable) row.onclick = () => model.send_msg({ version, card });
+    if (selectable) {
+      row.ariaLabel = `Show: ${title}`;
+      row.onclick = () => model.send_msg({ version, card });
+    }
     for (const { png, caption } of pictures) {
       const figure = add(row, "figure");
       add(figure, "img", { src: `data:image/png;base64,${png}`, alt: `${title} ${caption}` });
