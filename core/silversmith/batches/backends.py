@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any, Protocol
 
 from silversmith.batches.failures import attempt, describe
@@ -29,14 +30,17 @@ class Backend(Protocol):
 class LocalBackend:
     """Threads of this process, each of which may hand its cases to a process of its own."""
 
-    def __init__(self, work: Callable[[Any], object], *, count: int, isolated: bool) -> None:
+    def __init__(
+        self, work: Callable[[Any], object], *, count: int, isolated: bool, scratch: Path | None
+    ) -> None:
         self._count = count
         self._run: Callable[[object], object] = partial(attempt, work)
         self._end_workers: Callable[[], None] = lambda: None
         if isolated:
             from silversmith.batches.processes import ProcessPool
 
-            pool = ProcessPool(pickle_work(work), threads=max(1, thread_count() // count))
+            threads = max(1, thread_count() // count)
+            pool = ProcessPool(pickle_work(work), threads=threads, scratch=scratch)
             self._run, self._end_workers = pool.run, pool.close
         self._executor = ThreadPoolExecutor(count, thread_name_prefix="batch")
 

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any, cast
 
@@ -37,11 +38,13 @@ class ProcessPool:
         The function, which each process loads once.
     threads
         How many cores each process may use.
+    scratch
+        The folder in which each process gets one for its temporary files.
     """
 
-    def __init__(self, pickled_work: bytes, *, threads: int) -> None:
+    def __init__(self, pickled_work: bytes, *, threads: int, scratch: Path | None = None) -> None:
         self._pickled_work = pickled_work
-        self._threads = threads
+        self._threads, self._scratch = threads, scratch
         self._lock = threading.Lock()
         self._alive: set[_Process] = set()
         self._idle: list[_Process] = []
@@ -80,7 +83,7 @@ class ProcessPool:
                 raise CancelledError
             if self._idle:
                 return self._idle.pop()
-            process = _Process(self._threads)
+            process = _Process(self._threads, self._scratch)
             self._alive.add(process)
             return process
 
@@ -96,16 +99,18 @@ class ProcessPool:
 class _Process:
     """One running `worker` program."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, scratch: Path | None) -> None:
         # A worker that is ended cannot remove its temporary files, which may show a patient.
-        self._scratch = TemporaryDirectory(prefix="silversmith-", ignore_cleanup_errors=True)
-        scratch = {"TMPDIR": self._scratch.name}
+        self._scratch = TemporaryDirectory(
+            prefix="silversmith-", dir=scratch, ignore_cleanup_errors=True
+        )
+        temporary = {"TMPDIR": self._scratch.name}
         # Unlike multiprocessing, a plain program never imports the user's main script again.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", worker.__name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=dict.fromkeys(_THREAD_VARIABLES, str(threads)) | dict(os.environ) | scratch,
+            env=dict.fromkeys(_THREAD_VARIABLES, str(threads)) | dict(os.environ) | temporary,
             start_new_session=True,
         )
         self._requests = cast("IO[bytes]", self._process.stdin)

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from silversmith.batches.backends import Backend, LocalBackend, pickle_work
@@ -32,11 +33,14 @@ class Workers:
         share Python's lock, but need a second or two to start. Threads start at once.
     scheduler
         The address of a dask.distributed scheduler, to be used in place of this machine.
+    scratch
+        Where local processes keep temporary files, in place of the system's folder.
     """
 
     count: int = WORKERS.default
     isolated: bool = True
     scheduler: str | None = None
+    scratch: Path | None = None
 
     def __post_init__(self) -> None:
         WORKERS.check(self.count)
@@ -44,7 +48,8 @@ class Workers:
     def start(self, work: Callable[[Any], object]) -> Backend:
         """Make the workers ready to run `work`."""
         if self.scheduler is None:
-            return LocalBackend(work, count=self.count or thread_count(), isolated=self.isolated)
+            count = self.count or thread_count()
+            return LocalBackend(work, count=count, isolated=self.isolated, scratch=self.scratch)
         if find_spec("distributed") is None:
             raise InputError(
                 "Running on a scheduler needs Dask. Install it: pip install 'silversmith[dask]'."

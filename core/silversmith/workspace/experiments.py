@@ -227,7 +227,9 @@ def experiment_job(job: Job, *, experiment_id: int, workers: int) -> int:
     """Run the trials that an experiment lacks."""
     record = StoredTrials(job.project, experiment_id)
     _check_installed(record.plan)
-    pool = suited_workers(record.plan, count=workers)
+    pool = replace(
+        suited_workers(record.plan, count=workers), scratch=job.project.workspace.scratch
+    )
     run_plan(record.plan, record, workers=pool, progress=partial(_report, job, record))
     return experiment_id
 

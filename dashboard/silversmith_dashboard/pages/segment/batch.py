@@ -100,12 +100,10 @@ def _live(trials: Trials) -> Iterator[Block]:
     tuning = trials.tunings[0]
     rows, total = trials.of(tuning.place), tables.by_shape(trials, tuning.place).iloc[-1]
     values = ", ".join(f"{name} {shown(value)}" for name, value in tuning.settings.items())
-    distance = (
-        f" The others lie {total['contour_mean']:.2f} {trials.unit} from the truth on average."
-    )
+    distance = f", mean distance {total['contour_mean']:.2f} {trials.unit}" if total["n"] else ""
     yield (
-        f"{len(rows)} of {trials.plan.images.count} images: mean Dice {rows['score'].mean():.3f}, "
-        f"{len(rows) - total['n']} failed.{distance if total['n'] else ''}"
+        f"{len(rows)} of {trials.plan.images.count} images: mean Dice {rows['score'].mean():.3f}"
+        f"{distance}. Failures, which the distance leaves out: {len(rows) - total['n']}."
     )
     yield exhibits.per_image(trials)
     yield f"{tuning.segmenter.name}: {values}. Click a point to see its image."
