@@ -111,7 +111,7 @@ class _Process:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=dict.fromkeys(_THREAD_VARIABLES, str(threads)) | dict(os.environ) | temporary,
-            start_new_session=True,
+            process_group=0,  # In a session of its own, Linux would ignore its niceness.
         )
         self._requests = cast("IO[bytes]", self._process.stdin)
         self._replies = cast("IO[bytes]", self._process.stdout)

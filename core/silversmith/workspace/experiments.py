@@ -159,7 +159,7 @@ class Experiments:
             {"experiment_id": experiment_id, "workers": workers},
             title=plan.title,
             memory=_BYTES_PER_WORKER + workers * each,
-            batch=True,
+            batch=suited_workers(plan).isolated,  # Someone sits and waits for a short run.
             subject=_subject(experiment_id),
         )
 
