@@ -34,7 +34,7 @@ def test_masks_of_one_scan_are_fused_and_shown_at_their_worst_slice(tab, project
     expect(page.get_by_text("Consensus: Majority vote.")).to_be_visible()
     tab.reload()
     expect(page.get_by_role("row", name="ann")).to_contain_text(f"{16 / 17:.3f}")
-    tab.click("Keep mask")
+    tab.click("Save mask")
     tab.expect_notice("Consensus is now on the Data page.")
     np.testing.assert_array_equal(scans.load(scans.all()[-1].id), block(1) > 0)
 

@@ -11,7 +11,7 @@ from support.cohorts import block, make_cohort, rows, save, two_labels, values
 def test_compare_prints_one_object(cli, tmp_path):
     files = save(tmp_path / "p.nrrd", block(2, value=255)), save(tmp_path / "r.nii.gz", block())
     expected = ss.compare(*map(ss.read_mask, files)).to_dict()
-    assert json.loads(cli("compare", *files, "--json").stdout) == expected
+    assert json.loads(cli("compare", *files, "--json").stdout).items() > expected.items()
     assert "Hausdorff distance        1 mm" in cli("compare", *files).stdout
 
 
@@ -25,7 +25,10 @@ def test_compare_gives_empty_masks_a_status(cli, tmp_path, value, status):
 def test_compare_scores_each_label_or_the_chosen_one(cli, tmp_path):
     files = save(tmp_path / "p.nii", two_labels(2)), save(tmp_path / "r.nii", two_labels())
     each = json.loads(cli("compare", *files, "--json").stdout)["structures"]
-    assert each["2"] == json.loads(cli("compare", *files, "--json", "--label", 2).stdout)
+    assert (
+        each["2"].items()
+        < json.loads(cli("compare", *files, "--json", "--label", 2).stdout).items()
+    )
     assert each["1"]["dice"] == pytest.approx(16 / 18)
     assert "No file holds the label 7" in cli("compare", *files, "--label", 7).stderr
 

@@ -73,6 +73,8 @@ def test_what_a_pattern_nearly_takes_is_reported(files):
 def test_capitals_make_no_second_rater_and_two_formats_no_second_vote(files):
     files("1/Ann.png", "1/bo.png", "2/ann.png", "2/bo.png")
     assert find_cohort("{case}/{rater}.*").raters == ("Ann", "bo")
+    files("1/Dr Mü.png", "2/Dr\u00a0Mu\u0308.png")
+    assert len(find_cohort("{case}/{rater}.*").raters) == 3
     files("2/bo.tif")
     with pytest.raises(ss.InputError, match="both the mask of bo for case 2"):
         find_cohort("{case}/{rater}.*")
@@ -104,6 +106,7 @@ def test_several_files_or_a_folder_are_one_case(files):
         ("{case}/{rater}.tif", {}, "end the pattern with"),
         ("nowhere/{rater}.png", {}, "No file fits"),
         (".", {}, "no masks of its own"),
+        ("{case}/{rater}.png", {"images": "1/bo.png"}, "finds no image for a case such as 1"),
         ("1/ann.png", {}, "is one mask"),
         ("{case}/{rater}.png", {"exclude": ["dee"]}, "no rater or case dee"),
         ("{case}/{rater}.png", {"exclude": ["BO"]}, "Only the rater ann"),

@@ -115,7 +115,9 @@ def test_the_tables_of_agreement(tmp_path):
     )
     matrix, rates, _ = charts(results, "object")
     assert matrix.marks[0].values[2, 0] == pytest.approx(pair.mean())
-    assert sorted(rates.marks[0].y) == sorted(values(results, "sensitivity", rater="ann"))
+    np.testing.assert_allclose(
+        sorted(rates.marks[0].y), sorted(values(results, "sensitivity", rater="ann"))
+    )
 
 
 def test_a_case_with_one_of_two_labels_keeps_its_number(tmp_path):
@@ -211,6 +213,13 @@ def test_an_interrupted_run_resumes_and_gives_the_same_tables(tmp_path):
     run_counting(pattern, tmp_path / "whole")
     for table in out.glob("*.csv"):
         assert table.read_bytes() == (tmp_path / "whole" / table.name).read_bytes()
+
+
+def test_processes_give_what_threads_give(tmp_path, monkeypatch):
+    pattern = make_cohort(tmp_path, ["a"])
+    expected = ss.fuse_cohort(pattern).scores
+    monkeypatch.setattr("silversmith.cohorts.run._CASES_WORTH_PROCESSES", 1)
+    assert ss.fuse_cohort(pattern, workers=3).scores.equals(expected)
 
 
 def test_nothing_stale_survives_a_change(tmp_path):

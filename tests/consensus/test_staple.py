@@ -171,3 +171,13 @@ def test_one_mask_or_a_label_map_is_refused():
         ss.staple(masks_of([square(2, 4)]))
     with pytest.raises(ss.InputError, match="not a mask"):
         ss.staple([ss.as_labels([[0, 1, 2]], "yx")] * 3)
+
+
+def test_simulated_raters_are_seeded_and_display_as_a_table():
+    truth = ss.as_mask(np.pad(np.ones((40, 40)), 10), "yx")
+    raters = ss.simulate_raters(truth, rng=3)
+    assert raters["simulated 5"].equals(ss.simulate_raters(truth, rng=3)["simulated 5"])
+    result = ss.staple(raters | {"<b>": truth})
+    assert ss.compare(result.mask, truth).dice > 0.97
+    assert result.table()["sensitivity"].tolist() == result.sensitivity.tolist()
+    assert "<b>" not in result._repr_html_()

@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 import silversmith as ss
 from silversmith.metrics.lesions import Lesions, count_lesions
+from silversmith.metrics.surface import nearest_distances
 
 MM = {"z": 5.0, "y": 0.5, "x": 0.5}
 
@@ -213,3 +214,30 @@ def test_lesions_join_at_corners_but_not_over_time():
     reference = boxes((2, 2, 9, 9), np.s_[:, 0, 1, 1], np.s_[:, 1, 2, 2], np.s_[0, 0, 7, 7])
     prediction = boxes((2, 2, 9, 9), np.s_[:, 0, 1, 1], np.s_[1, 0, 7, 7], np.s_[1, 0, 7, 1])
     assert count_lesions(prediction, reference) == Lesions(found=2, missed=1, spurious=2)
+
+
+@given(seed=st.integers(0, 10**6), flat=st.booleans())
+def test_distances_that_jump_between_planes_equal_the_distance_transform(seed, flat):
+    rng = np.random.default_rng(seed)
+    shape, steps = (1 if flat else 14, 40, 40), rng.uniform(0.3, 3, 3)
+    # Mostly near, so that the guessed reach shrinks, with specks that lie beyond it.
+    reference = np.zeros(shape, bool)
+    reference[:, 3:9, 3:9] = True
+    prediction = np.roll(reference, 1, axis=2) | (rng.random(shape) < 0.0005)
+    sources, targets = (np.argwhere(mask).astype(np.int32) for mask in (prediction, reference))
+    expected = ndimage.distance_transform_edt(~reference, steps)[prediction]
+    np.testing.assert_allclose(
+        nearest_distances(sources, targets, np.diag(steps)), expected, atol=1e-9
+    )
+
+
+@given(seed=st.integers(0, 10**6), density=st.floats(0, 0.3))
+def test_lesion_counts_equal_scipys(seed, density):
+    rng = np.random.default_rng(seed)
+    ours, theirs = rng.random((2, *rng.integers(1, 9, 3))) < density
+    (predicted, total), (referenced, wanted) = (
+        ndimage.label(m, np.ones((3, 3, 3))) for m in (ours, theirs)
+    )
+    found, right = len(set(referenced[ours]) - {0}), len(set(predicted[theirs]) - {0})
+    counted = count_lesions(ss.as_mask(ours, "zyx"), ss.as_mask(theirs, "zyx"))
+    assert counted == Lesions(found, wanted - found, total - right)

@@ -65,13 +65,16 @@ def command(
 
 
 def _print(comparisons: dict[str, "Comparison"], *, as_json: bool) -> None:
+    from importlib.metadata import version
+
     from silversmith.metrics.compare import USUAL_METRICS
     from silversmith.metrics.scores import describe
 
     several = len(comparisons) > 1
     if as_json:
         objects = {name: comparison.to_dict() for name, comparison in comparisons.items()}
-        click.echo(json.dumps({"structures": objects} if several else next(iter(objects.values()))))
+        found = {"structures": objects} if several else next(iter(objects.values()))
+        click.echo(json.dumps(found | {"version": version("silversmith")}))
         return
     for name, comparison in comparisons.items():
         if several:

@@ -1,6 +1,7 @@
 """A cohort: each case's masks by rater, paired by name and never by order."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -96,8 +97,8 @@ class Cohort:
                         f"{first.name} and {source.name} are both the mask of {rater} for case "
                         f"{case}. Remove one, or tell them apart as raters or structures."
                     )
-        folded = {case.casefold(): image for case, image in (images or {}).items()}
-        found_images = {c: (images or {}).get(c) or folded.get(c.casefold()) for c in cases}
+        by_folded = {folded(case): image for case, image in (images or {}).items()}
+        found_images = {c: (images or {}).get(c) or by_folded.get(folded(c)) for c in cases}
         remarks = [*notes, *_near_misses(cases, "cases"), *_near_misses(raters, "raters")]
         if images and (bare := [case for case in cases if found_images[case] is None]):
             remarks.append(f"No image was found for {listed(bare)}.")
@@ -126,6 +127,11 @@ def listed(names: Collection[str]) -> str:
     return ", ".join(list(names)[:_LISTED]) + more
 
 
+def folded(name: str) -> str:
+    """Reduce a name to what people see in it, without capitals, odd spaces or ways to encode ü."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 def in_order(name: str) -> tuple[list[tuple[int, str]], str]:
     """Sort naturally, and always in the same way."""
     return natural_order(name), name
@@ -135,9 +141,9 @@ def _spelled_alike(entries: list[Entry]) -> list[Entry]:
     """Take "Ann" and "ann" for one name, unless that would put two masks in one place."""
     for key in ("rater", "structure", "case"):
         names = sorted({getattr(entry, key) for entry in entries}, reverse=True)
-        spelling = {name.casefold(): name for name in names}
+        spelling = {folded(name): name for name in names}
         if len(spelling) < len(names):
-            merged = [e._replace(**{key: spelling[getattr(e, key).casefold()]}) for e in entries]
+            merged = [e._replace(**{key: spelling[folded(getattr(e, key))]}) for e in entries]
             if len(_places(merged)) == len(_places(entries)):
                 entries = merged
     return entries
@@ -148,28 +154,24 @@ def _places(entries: list[Entry]) -> set[tuple[str, str, str]]:
 
 
 def _without(entries: list[Entry], exclude: Collection[str]) -> list[Entry]:
-    unwanted = {name.casefold() for name in exclude}
-    known = {name.casefold() for entry in entries for name in (entry.case, entry.rater)}
-    if unknown := [name for name in exclude if name.casefold() not in known]:
+    unwanted = {folded(name) for name in exclude}
+    known = {folded(name) for entry in entries for name in (entry.case, entry.rater)}
+    if unknown := [name for name in exclude if folded(name) not in known]:
         raters = listed(sorted({entry.rater for entry in entries}, key=in_order))
         raise InputError(
             f"There is no rater or case {unknown[0]} to exclude. The raters are {raters}."
         )
-    if (
-        both := unwanted
-        & {e.case.casefold() for e in entries}
-        & {e.rater.casefold() for e in entries}
-    ):
+    if both := unwanted & {folded(e.case) for e in entries} & {folded(e.rater) for e in entries}:
         raise InputError(
             f"{min(both)} is both a case and a rater. Leave it out of a manifest instead."
         )
-    return [e for e in entries if unwanted.isdisjoint((e.case.casefold(), e.rater.casefold()))]
+    return [e for e in entries if unwanted.isdisjoint((folded(e.case), folded(e.rater)))]
 
 
 def _near_misses(names: Sequence[str], what: str) -> list[str]:
     groups: dict[str, list[str]] = {}
     for name in names:
-        words = re.findall(r"[^\W\d_]+|\d+", name.casefold())
+        words = re.findall(r"[^\W\d_]+|\d+", folded(name))
         groups.setdefault(" ".join(word.lstrip("0") for word in words) or name, []).append(name)
     alike = [" and ".join(group) for group in groups.values() if len(group) > 1]
     remark = f"These count as different {what}: {listed(alike)}. Rename them if they are the same."

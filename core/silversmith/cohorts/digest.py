@@ -9,16 +9,8 @@ from silversmith.metrics.compare import DISTANCES
 from silversmith.metrics.scores import describe
 from silversmith.reports.charts import Chart, Heatmap, Points, Rule
 
-_RATER_METRICS = (
-    "sensitivity",
-    "specificity",
-    "correct_fraction",
-    "dice",
-    "dice_loo",
-    "hd95",
-    "assd",
-)
-_CASE_METRICS = (*_RATER_METRICS[:-1], "volume")
+_RATER_METRICS = ("sensitivity", "specificity", "correct_fraction", "dice", "dice_loo", "hd95")
+_CASE_METRICS = (*_RATER_METRICS, "volume")
 _DIGITS = {"specificity": 5, "correct_fraction": 4, "volume": 0} | dict.fromkeys(DISTANCES, 2)
 _METHOD_METRICS = ("dice", "jaccard", "surface_dice", "hausdorff", "hd95", "assd")
 _COUNTS = {
@@ -182,6 +174,6 @@ def _heading(metric: str, unit: str) -> str:
 def _estimate(value: float, low: float, high: float, digits: int) -> str:
     if not np.isfinite(value):
         return "infinite" if value > 0 else "–"
-    return f"{value:.{digits}f}" + f" ({low:.{digits}f} to {high:.{digits}f})" * bool(
-        np.isfinite(low)
-    )
+    # A narrow column breaks the line before the interval, and not inside it.
+    interval = f" ({low:.{digits}f}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high:.{digits}f})"
+    return f"{value:.{digits}f}" + interval * bool(np.isfinite(low))

@@ -46,24 +46,11 @@ def find_cohort(
     finder = _Finder(base or Path(), guard)
     given = [masks] if isinstance(masks, str | os.PathLike) else list(masks)
     entries, scans, notes = finder.masks([os.fspath(each) for each in given])
-    image_names = {*_IMAGE_NAMES, (images or "").casefold()}
     if images and not any(entry.rater.casefold() == images.casefold() for entry in entries):
-        scans = finder.images(images)
-    scan_paths = {os.path.normpath(scan.path) for scan in scans.values() if isinstance(scan, File)}
-    kept = []
-    for entry in entries:
-        source, name = entry.source, entry.rater.casefold()
-        if name not in image_names:
-            if not (isinstance(source, File) and os.path.normpath(source.path) in scan_paths):
-                kept.append(entry)
-        elif source and (entry.case not in scans or name == (images or "").casefold()):
-            scans[entry.case] = source
-    # A case of which only the image is there must still show up, as missing.
-    drawn = {entry.case.casefold() for entry in kept}
-    kept += [
-        kept[0]._replace(case=c, source=None) for c in scans if kept and c.casefold() not in drawn
-    ]
-    cohort = Cohort.of(kept, scans, exclude=exclude, notes=notes)
+        scans = finder.images(images, entries)
+    cohort = Cohort.of(
+        *_apart_from_images(entries, scans, images or ""), exclude=exclude, notes=notes
+    )
     for case in cohort.cases if guard is not unguarded else ():
         guard_sources(case.sources(), guard)
     return cohort
@@ -99,7 +86,7 @@ def pair_predictions(
         )
     return Cohort.of(
         predicted + referenced,
-        finder.images(images) if images else None,
+        finder.images(images, referenced) if images else None,
         exclude=exclude,
         has_reference=True,
         notes=ours.notes + theirs.notes,
@@ -133,7 +120,7 @@ class _Finder:
             raise InputError(f"{text} does not say who drew each mask. Put {{rater}} in its place.")
         return [_entry(names, names["rater"], file) for names, file in found.files], {}, found.notes
 
-    def images(self, pattern: str) -> dict[str, Source]:
+    def images(self, pattern: str, masks: list[Entry]) -> dict[str, Source]:
         scans: dict[str, Source] = {}
         for names, file in self._expand(pattern, ("case",)).files:
             case = names.get("case", ONLY_CASE)
@@ -141,6 +128,11 @@ class _Finder:
                 raise InputError(
                     f"{first.name} and {file.name} are both the image of {case}. Keep one."
                 )
+        if {case.casefold() for case in scans}.isdisjoint(mask.case.casefold() for mask in masks):
+            raise InputError(
+                f"{pattern} finds no image for a case such as {masks[0].case}. "
+                "Put {case} where the case's name stands."
+            )
         return scans
 
     def side(self, text: str, keys: Sequence[str]) -> Matches:
@@ -179,6 +171,24 @@ class _Finder:
         if not path.exists():
             raise InputError(f"{text} does not exist. Check the path.")
         return path
+
+
+def _apart_from_images(
+    entries: list[Entry], scans: dict[str, Source], called: str
+) -> tuple[list[Entry], dict[str, Source]]:
+    """Move grey images out of the entries. A case that had nothing else stays, as missing."""
+    paths = {os.path.normpath(scan.path) for scan in scans.values() if isinstance(scan, File)}
+    masks, images = [], dict(scans)
+    for entry in entries:
+        source, name = entry.source, entry.rater.casefold()
+        if name in (called.casefold(), *_IMAGE_NAMES):
+            if source and (entry.case not in images or name == called.casefold()):
+                images[entry.case] = source
+        elif not (isinstance(source, File) and os.path.normpath(source.path) in paths):
+            masks.append(entry)
+    undrawn = {entry.case for entry in entries} - {entry.case for entry in masks}
+    missing = [each._replace(case=case, source=None) for each in masks[:1] for case in undrawn]
+    return masks + missing, images
 
 
 def _entry(names: dict[str, str], rater: str, file: File) -> Entry:

@@ -71,9 +71,7 @@ class Layer:
 def structure_groups(case: Gathering, rules: Rules) -> list[list[str]]:
     """Group the structures that are fused together: all of them, unless some overlap."""
     names = list(case.marks)
-    overlap = (
-        len(names) > 1 and sum(marks.astype(np.int16) for marks in case.marks.values()).max() > 1
-    )  # type: ignore[union-attr]
+    overlap = len(names) > 1 and np.sum(list(case.marks.values()), axis=0).max() > 1
     return [[name] for name in names] if names and (rules.separately or overlap) else [names]
 
 

@@ -20,9 +20,9 @@ _OTHER_HEADERS = {
     "path": ("file", "filename", "file_name", "file_path", "mask", "mask_path", "segmentation"),
     "image": ("image_path", "image_file", "scan"),
 }
-_ALIASES = {other: column for column, others in _OTHER_HEADERS.items() for other in others}
+ALIASES = {other: column for column, others in _OTHER_HEADERS.items() for other in others}
 _NOT_RATERS = ("case", "image", "structure", "foreground", "labels")
-_NO_FILE = ("", "-", "na", "n/a")
+NO_FILE = ("", "-", "na", "n/a")
 
 
 class Manifest:
@@ -35,11 +35,11 @@ class Manifest:
         self._lines: dict[tuple[str, str], int] = {}
         self.entries: list[Entry] = []
         self.images: dict[str, File] = {}
-        table = read_table(path, required=["case"], aliases=_ALIASES)
+        table = read_table(path, required=["case"], aliases=ALIASES)
         if ("rater" in table) != ("path" in table):
             raise InputError(
-                f"{path.name} has the columns {listed(list(table))}. Give case, rater and path; "
-                "or case, and a column of paths for each rater."
+                f"{path.name} has the columns {listed(list(table.columns))}. Give case, rater and "
+                "path; or case, and a column of paths for each rater."
             )
         self._columns = [
             str(column)
@@ -85,7 +85,7 @@ class Manifest:
             yield Entry(case, rater, file, structure)
 
     def _file(self, cell: str) -> File | None:
-        if cell.casefold() in _NO_FILE:
+        if cell.casefold() in NO_FILE:
             return None
         name = cell.replace("\\", "/")
         path = self._path.parent / Path(name).expanduser()

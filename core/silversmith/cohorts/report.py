@@ -29,12 +29,11 @@ _ROWS_SHOWN = 300
 def build_report(results: CohortResults, cases: FindCase, *, title: str) -> Report:
     """Gather the tables, the charts and pictures of the worst cases."""
     report = Report(title).text(f"{results.headline()} {method_in_words(results)}")
-    for message in results.preflight["message"][results.preflight["case"] == ""][:_WORST_SHOWN]:
-        report.notice(message)
-    if results.refused:
-        report.notice(
-            "Cases with a problem have no scores. The pre-flight report gives the causes."
-        )
+    grave = results.preflight[results.preflight["level"] != "note"]
+    for (level, _), rows in grave.groupby(["level", "kind"], sort=False):
+        case, message = rows.iloc[0][["case", "message"]]
+        more = f" The pre-flight report has {len(rows) - 1} more of this kind." * (len(rows) > 1)
+        report.notice(f"{str(level).capitalize()}{f' in {case}' * bool(case)}: {message}{more}")
 
     for number, structure in enumerate(results.structures):
         people = f"{results.key.capitalize()}s"

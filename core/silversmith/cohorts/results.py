@@ -67,7 +67,9 @@ class CohortResults:
         self._scores = ScoreColumns("case", self.key, "structure")
         self._pairwise = ScoreColumns("case", "rater", "other", "structure")
         self._cases: list[dict[str, Any]] = []
-        self._units = {"dice": ""}
+        self._units = dict.fromkeys(
+            ["sensitivity", "specificity"] * (not self.has_reference) + ["dice"], ""
+        )
         self._findings: list[tuple[str, ...]] = []
         # Outcomes are read once and without their scores kept, as there may be thousands.
         heads = [self._add(outcome) for outcome in outcomes]
@@ -158,6 +160,9 @@ class CohortResults:
     def __repr__(self) -> str:
         return f"<{self.headline()} Tables: {', '.join(self.tables())}>"
 
+    def _repr_html_(self) -> str:
+        return f"<p>{self.headline()}</p>{self.cases.head(10).to_html(index=False, border=0)}"
+
     def _add(self, outcome: Outcome) -> Outcome:
         for finding in outcome.findings:
             self._find(finding, outcome.case, outcome.structure)
@@ -205,9 +210,8 @@ class CohortResults:
 
     def _add_absences(self, heads: list[Outcome], names: Mapping[str, str]) -> None:
         """Add rows for what has no scores: refused cases, missing files, and what nobody drew."""
-        filled = sum(len(head.raters) for head in heads) / (
-            len(heads) * len(self.conventions["raters"])
-        )
+        counts = [len(head.raters) for head in heads if head.raters]
+        filled = sum(counts) / max(len(counts), 1) / len(self.conventions["raters"])
         crossed = self.has_reference or filled >= _CROSSED_SHARE
         if not crossed:
             message = (
@@ -287,5 +291,10 @@ class CohortResults:
 
         table = pd.DataFrame(sorted(self._cases, key=urgency))
         table["structure"] = table["structure"].replace(dict(names))
-        kinds = {"iterations": "Int64", "ties": "Int64", "converged": "boolean"}
+        kinds = {
+            "iterations": "Int64",
+            "ties": "Int64",
+            "vote_ties": "Int64",
+            "converged": "boolean",
+        }
         return table.astype({column: kind for column, kind in kinds.items() if column in table})

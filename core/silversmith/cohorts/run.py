@@ -23,10 +23,13 @@ from silversmith.io.tables import write_table
 from silversmith.io.write import replacing
 from silversmith.metrics.scores import OK
 from silversmith.progress import Progress, silent
+from silversmith.threads import thread_count
 
 REPORT = "report.html"
 CONVENTIONS = "conventions.json"
 
+_BUSY_THREADS = 2
+_CASES_WORTH_PROCESSES = 40
 _PUBLISHED = (REPORT, CONVENTIONS, *(f"{name}.csv" for name in TABLES))
 
 
@@ -132,7 +135,7 @@ def run_cohort(
     """Run a cohort that has been found, as `fuse_cohort` describes."""
     folder = None if out is None or check_only else Path(out).expanduser()
     work = Work(rules, cohort.has_reference, check_only, folder)
-    pool = Workers(count=workers, isolated=False)
+    pool = _workers(workers, len(cohort.cases))
     if folder is None:
         done = work_through(cohort, work, earlier=lambda _: None, workers=pool, progress=progress)
         results = CohortResults(done, conventions(cohort, work))
@@ -161,6 +164,12 @@ def publish(results: CohortResults, folder: Path) -> None:
         draft.write_text(json.dumps(results.conventions, indent=2), encoding="utf-8")
     for name, table in results.tables().items():
         write_table(table, folder / f"{name}.csv")
+
+
+def _workers(count: int, cases: int) -> Workers:
+    """Threads start at once, but Python's lock keeps only a few of them busy."""
+    many = (count or thread_count()) > _BUSY_THREADS and cases >= _CASES_WORTH_PROCESSES
+    return Workers(count=count, isolated=many)
 
 
 def _resume(

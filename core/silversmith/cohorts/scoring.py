@@ -1,5 +1,6 @@
 """Score a case's raters against their consensus, or its predictions against the reference."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -22,7 +23,9 @@ _METRICS = (*USUAL_METRICS, "reference_volume")
 def score_raters(case: Gathering, layer: Layer, *, tolerance: float) -> Iterator[Verdict]:
     """Yield the verdict on each structure of a layer."""
     fusion, ballot = layer.fusion, layer.fusion.ballot
-    rates = LabelConsensus(fusion).scores()
+    rates: dict[tuple[str, str], list[Score]] = defaultdict(list)
+    for score in LabelConsensus(fusion).scores():
+        rates[score.keys["structure"], score.keys["rater"]].append(score)
     for name, label in layer.labels.items():
         consensus = layer.structure(name)
         won, voted = (each.fusion.winners == consensus.position for each in (layer, layer.by_vote))
@@ -31,8 +34,7 @@ def score_raters(case: Gathering, layer: Layer, *, tolerance: float) -> Iterator
         reference = Silhouette(layer.fused.values[box] == label, case.grid, case.part)
         scores = _against(reference, silhouettes(case, name, box), tolerance)
         for rater, dice in zip(scores, layer.by_vote.structure(name).rates.dice, strict=True):
-            own = [each for each in rates if each.keys == {"structure": str(label), "rater": rater}]
-            scores[rater] = [*own, *scores[rater], measured({}, "dice_vote", dice)]
+            scores[rater] += [*rates[str(label), rater], measured({}, "dice_vote", dice)]
         pairwise = dice_matrix(case.shared[name])
         facts = {
             "disagreement": 1 - float(np.nanmean(pairwise[np.triu_indices(len(pairwise), 1)])),
@@ -42,6 +44,7 @@ def score_raters(case: Gathering, layer: Layer, *, tolerance: float) -> Iterator
             "iterations": consensus.iterations,
             "converged": consensus.converged,
             "ties": consensus.ties,
+            "vote_ties": layer.by_vote.fusion.ties,
         }
         yield _verdict(name, scores, pairwise.tolist(), facts)
 
@@ -58,7 +61,7 @@ def score_predictions(case: Gathering, *, tolerance: float) -> Iterator[Verdict]
 def silhouettes(case: Gathering, name: str, box: Box | None = None) -> dict[str, Silhouette]:
     """Make each rater's structure ready for measuring, within `box` or else one round them all."""
     if box is None:
-        marked = case.tally.box_of(case.marks[name].any(axis=0)) if name in case.marks else None
+        marked = case.tally.box_of(case.marks[name].max(axis=0)) if name in case.marks else None
         box = working_box(marked, case.grid, case.part)
     return {
         rater: Silhouette(drawing.holds(name, drawing.labels.values[box]), case.grid, case.part)

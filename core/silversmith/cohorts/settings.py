@@ -142,17 +142,20 @@ def parse_pairs(text: str) -> dict[str, str]:
 
 
 def parse_mapping(lines: Iterable[str]) -> dict[str, dict[str, str]]:
-    """Read label mappings, each for one rater or for all.
+    """Read label mappings, each for all raters until one is named.
 
     Examples
     --------
-    >>> parse_mapping(["ann: 255=1", "3=0"])
-    {'ann': {'255': '1'}, '': {'3': '0'}}
+    >>> parse_mapping(["3=0; ann: 1=2; 2=1"])
+    {'': {'3': '0'}, 'ann': {'1': '2', '2': '1'}}
     """
     mapping: dict[str, dict[str, str]] = {}
-    for line in filter(str.strip, lines):
-        rater, _, pairs = line.rpartition(":")
-        mapping.setdefault(rater.strip(), {}).update(parse_pairs(pairs))
+    for line in lines:
+        rater = EVERY_RATER
+        for part in filter(str.strip, line.split(";")):
+            named, colon, pairs = part.rpartition(":")
+            rater = named.strip() if colon else rater
+            mapping.setdefault(rater, {}).update(parse_pairs(pairs))
     return mapping
 
 

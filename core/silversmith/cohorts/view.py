@@ -84,15 +84,13 @@ class CaseView:
     def picture(self, colors: Mapping[str, str], caption: str) -> Picture:
         """Draw the worst slice, close up, with every outline."""
         at = {dim: index for dim, index in self.worst.items() if dim not in self.box}
+        close_up = {**at, **self.box}
         outlines = [
-            Outline(mask.isel(at | self.box), rater, colors[rater])
-            for rater, mask in self.masks.items()
+            Outline(mask.isel(close_up), rater, colors[rater]) for rater, mask in self.masks.items()
         ]
         place = "".join(f", {dim} = {index}" for dim, index in at.items())
         window = None if self.has_image else (0, 3 * len(self.masks))
-        return picture(
-            self.image.isel(at | self.box), outlines, window=window, caption=caption + place
-        )
+        return picture(self.image.isel(close_up), outlines, window=window, caption=caption + place)
 
 
 def rater_colors(results: CohortResults) -> dict[str, str]:

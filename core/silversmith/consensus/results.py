@@ -1,9 +1,11 @@
 """What a consensus tells its user: the fused image, and how well each rater did."""
 
+import html
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from silversmith.consensus.estimate import Floats
@@ -113,6 +115,16 @@ class Consensus(_Result):
     def without(self, *raters: str) -> Self:
         """Fuse again, in the same region, with no say for these raters. They are still rated."""
         return type(self)(self._others(raters), self.position)
+
+    def table(self) -> pd.DataFrame:
+        """Return the rates, with a row for each rater."""
+        return pd.DataFrame(vars(self.rates), index=pd.Index(self.raters, name="rater"))
+
+    def _repr_html_(self) -> str:
+        lines = "".join(
+            f"<p>{html.escape(line.strip('<>'))}</p>" for line in repr(self).split("\n")
+        )
+        return lines + self.table().to_html(border=0)
 
     def leave_one_out(self) -> Rates:
         """Rate each rater against the consensus of the others, all in one region."""

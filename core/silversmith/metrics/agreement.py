@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import fdtri
 
 from silversmith.alignment import common_grid
 from silversmith.errors import InputError
@@ -97,6 +96,8 @@ def icc(ratings: ArrayLike, *, form: str = "2,1") -> Interval:
     n, k = table.shape
     if min(n, k) < 2 or np.ptp(table) == 0:
         return Interval(np.nan, np.nan, np.nan, n)
+
+    from scipy.special import fdtri  # slow to import, and a single case has no use for it
 
     within = table - table.mean(axis=1, keepdims=True)
     between_cases = k * table.mean(axis=1).var(ddof=1)

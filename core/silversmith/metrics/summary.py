@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from silversmith.metrics.scores import FAILURE, OK, STATUSES, describe
 
@@ -26,6 +25,9 @@ def mean_interval(values: ArrayLike) -> tuple[float, float, float]:
     mean = float(sample.mean()) if sample.size else np.nan
     if sample.size <= 1 or not np.isfinite(mean):
         return mean, np.nan, np.nan
+
+    from scipy.special import stdtrit  # slow to import, and a single case has no use for it
+
     error = sample.std(ddof=1) / np.sqrt(sample.size)
     margin = float(stdtrit(sample.size - 1, (1 + CONFIDENCE) / 2) * error)
     return mean, mean - margin, mean + margin

@@ -11,7 +11,7 @@ from silversmith.io.write import write
 from silversmith.workspace.cohorts.store import Cohorts
 from silversmith.workspace.project import Project
 
-_CASES = ("Right lung", "Left lung", "Lumbar vertebral column")
+_CASES = ("Right lung", "Left lung", "Thoracic vertebral column")
 _AIR = -1024
 
 

@@ -16,7 +16,7 @@ from silversmith.cohorts.sources import guard_sources
 from silversmith.cohorts.view import CaseView
 from silversmith.cohorts.work import Work, work_through
 from silversmith.errors import InputError
-from silversmith.threads import cached_property
+from silversmith.threads import cached_property, thread_count
 from silversmith.workspace.cohorts.files import CohortFiles
 from silversmith.workspace.cohorts.record import CohortRecord, cohort_row
 from silversmith.workspace.jobs.job import Job
@@ -24,6 +24,8 @@ from silversmith.workspace.project import Project
 from silversmith.workspace.scans import Scan, Scans
 from silversmith.workspace.settings import LONGEST_NAME
 
+# Each holds a case in memory, on a server that others use too.
+_MOST_WORKERS = 4
 _ONE_OUTCOME = "FROM cohort_outcomes WHERE cohort_id = ? AND case_name = ? AND structure = ?"
 _IMAGE = """
     SELECT image_id FROM cohort_scans JOIN scans ON id = scan_id
@@ -51,7 +53,7 @@ def cohort_job(job: Job, *, cohort_id: int, check_only: bool) -> None:
 
     with TemporaryDirectory(dir=project.workspace.scratch) as scratch:
         work = Work(record.rules, cohort.has_reference, check_only, Path(scratch))
-        workers = Workers(isolated=False)
+        workers = Workers(count=min(thread_count(), _MOST_WORKERS), isolated=False)
         for outcome in work_through(
             cohort, work, earlier=earlier, workers=workers, progress=job.progress
         ):

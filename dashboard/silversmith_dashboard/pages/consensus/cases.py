@@ -19,6 +19,7 @@ from silversmith_dashboard.components.text import problem, text
 from silversmith_dashboard.components.toggle import toggle
 from silversmith_dashboard.session import Session
 
+_MOST_ROWS = 5000
 _LOOKS = {"outlines": "Outlines", "probability": "Probability", "both": "Both"}
 
 
@@ -29,7 +30,10 @@ class CasesView:
         self._session, self._run, self._viewer = session, run, viewer
         self._chosen: Row = {}
         self._case: CaseView | None = None
-        rows = [_listed(row, run.results) for row in run.results.cases.to_dict("records")]
+        rows = [
+            _listed(row, run.results)
+            for row in run.results.cases.head(_MOST_ROWS).to_dict("records")
+        ]
         columns = {"title": "Case", "disagreement": "Disagreement"}
         listing = Table(columns, rows, on_select=self._choose, sizing_mode="stretch_both")
         self._scores = Table({}, empty="", max_height=172)
@@ -37,7 +41,7 @@ class CasesView:
         self._look = toggle(
             "Overlay", _LOOKS, lambda _: viewer.set_overlays(self._overlays()), value="both"
         )
-        actions = fields(button("Worst slice", self._go_to_worst), button("Keep mask", self._keep))
+        actions = fields(button("Worst slice", self._go_to_worst), button("Save mask", self._keep))
         left = pn.Column(
             listing, self._notes, self._look, actions, width=268, sizing_mode="stretch_height"
         )

@@ -34,7 +34,7 @@ class RulesForm:
     def rules(self) -> Rules:
         values = {name: widget.value for name, widget in self._fields.items()}
         if "mapping" in values:
-            values["mapping"] = parse_mapping(values["mapping"].split(";"))
+            values["mapping"] = parse_mapping([values["mapping"]])
             values["prior"] = parse_prior(values["prior"])
             values["threshold"] = parse_number(values["threshold"], THRESHOLD.name)
         return self.record.rules.changed(**values)
@@ -59,7 +59,8 @@ class RulesForm:
         rules = self.record.rules
         prior = _pairs(rules.prior) if isinstance(rules.prior, Mapping) else rules.prior
         mapping = "; ".join(
-            f"{rater}: " * bool(rater) + _pairs(pairs) for rater, pairs in rules.mapping.items()
+            f"{rater}: " * bool(rater) + _pairs(pairs)
+            for rater, pairs in sorted(rules.mapping.items())
         )
         self._fields["tolerance"] = number_input(
             f"{TOLERANCE.label} (mm)", value=rules.tolerance, step=TOLERANCE.step

@@ -12,27 +12,32 @@ from silversmith_dashboard.components.layout import Slot, card
 from silversmith_dashboard.components.table import Table
 from silversmith_dashboard.components.text import problem, text
 from silversmith_dashboard.pages.consensus.state import Following
+from silversmith_dashboard.session import Session
 
+_LEGEND = "✓ is in order. ! is a warning: look at it. ✗ is a problem: the case is not scored."
+_MOST_ROWS = 2000
 _QUESTIONS_SHOWN = 4
 _ANSWERS_SHOWN = 8
 _OPTION_ADVICE = re.compile(r"(?<=\.) [A-Z][^.]*\(--.*")
 
 
-def preflight_view(state: Following, results: CohortResults) -> pn.Column:
-    questions = [_question(state, each) for each in results.questions[:_QUESTIONS_SHOWN]]
-    headings, rows = preflight_grid(results)
-    columns = {str(place): heading for place, heading in enumerate(headings)}
-    grid = Table(columns, (dict(zip(columns, row, strict=True)) for row in rows), max_height=320)
+def preflight_view(session: Session, state: Following, results: CohortResults) -> pn.Column:
+    grid = Table({}, empty="", max_height=320)
     findings = Table(
         {key: key.capitalize() for key in ("level", "case", "rater", "message")},
-        results.preflight.to_dict("records"),
+        results.preflight.head(_MOST_ROWS).to_dict("records"),
         empty="Nothing was found: every file opens, fits the others and holds the same labels.",
         max_height=420,
     )
-    legend = text(
-        "✓ is in order. ! is a warning: look at it. ✗ is a problem: the case is not scored.",
-        muted=True,
-    )
+
+    def show(found: tuple[list[str], list[list[str]]]) -> None:
+        headings, rows = found
+        columns = {str(place): heading for place, heading in enumerate(headings)}
+        grid.show((dict(zip(columns, row, strict=True)) for row in rows[:_MOST_ROWS]), columns)
+
+    session.run(partial(preflight_grid, results), show, key=grid)
+    questions = [_question(state, each) for each in results.questions[:_QUESTIONS_SHOWN]]
+    legend = text(_LEGEND, muted=True)
     return Slot(*questions, card("Cases by raters", legend, grid), card("Findings", findings))
 
 

@@ -143,7 +143,7 @@ class _Page:
             self._files = FilesView(self._session, self._form)
             return self._files.view
         if run is not None and tab == "preflight":
-            return preflight_view(self._state, run.results)
+            return preflight_view(self._session, self._state, run.results)
         if opened.running:
             return empty_state("Working", "You may leave this page meanwhile.", icon="join_inner")
         if run is None or not run.results.scored:
