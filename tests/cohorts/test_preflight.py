@@ -94,6 +94,14 @@ def test_an_answer_on_polarity_leaves_pictures_on_black_alone(tmp_path):
     assert findings(obeyed, level="warning", kind="polarity")[0][0] == "on white"
 
 
+def test_a_threshold_for_a_soft_map_leaves_plain_masks_alone(pattern, tmp_path):
+    expected = values(ss.fuse_cohort(pattern), "dice")
+    noise = np.random.default_rng(0).integers(0, 100, SHAPE, np.uint8)
+    save(tmp_path / "2/bo.nii.gz", block(2, value=150) + noise)
+    assert ss.fuse_cohort(pattern).refused == ["2"]
+    assert values(ss.fuse_cohort(pattern, threshold=128), "dice") == expected
+
+
 def test_a_grey_image_is_never_a_rater(pattern, tmp_path):
     expected = values(ss.fuse_cohort(pattern), "dice")
     for case in ("007", "2", "10"):

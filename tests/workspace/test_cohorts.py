@@ -4,12 +4,15 @@ import pytest
 
 import silversmith as ss
 from silversmith.cohorts.settings import Rules
+from silversmith.cohorts.work import Work
+from silversmith.errors import CancelledError
 from silversmith.workspace.administration import Administration
 from silversmith.workspace.cohorts.files import masks_by_case
 from silversmith.workspace.cohorts.record import Selection
 from silversmith.workspace.cohorts.runs import FinishedRun
 from silversmith.workspace.cohorts.store import Cohorts
 from silversmith.workspace.errors import AccessError, NotFoundError
+from silversmith.workspace.jobs.job import Job
 from silversmith.workspace.jobs.queue import Jobs
 from silversmith.workspace.jobs.worker import run_pending
 from silversmith.workspace.projects import Projects
@@ -94,6 +97,27 @@ def test_a_changed_server_file_is_never_shown_beside_old_scores(project, allowed
     with pytest.raises(ss.InputError, match="have changed"):
         finished.view("2", "object")
     assert values(run(project, record).results, "volume", case="2", rater="ann") == [144]
+
+
+def test_a_stopped_run_goes_on_where_it_was(project, allowed, monkeypatch):
+    record, worked = Cohorts(project).add_folder(str(allowed)), []
+
+    def stop_after_one(job, done, total):
+        if done:
+            raise CancelledError
+
+    with monkeypatch.context() as patch:
+        patch.setattr("silversmith.batches.backends.LocalBackend.window", lambda _: 1)
+        patch.setattr(Job, "progress", stop_after_one)
+        Cohorts(project).start(record.id, record.selection, Rules())
+        run_pending(project.workspace)
+    assert not Cohorts(project).get(record.id).finished
+    work = Work.__call__
+    monkeypatch.setattr(
+        Work, "__call__", lambda self, case: worked.append(case.name) or work(self, case)
+    )
+    assert run(project, record).results.headline() == "3 of 3 cases scored."
+    assert sorted(worked) == ["007", "10"]
 
 
 def test_only_allowed_folders_are_read(project, allowed, tmp_path):

@@ -80,7 +80,8 @@ def _print(comparisons: dict[str, "Comparison"], *, as_json: bool) -> None:
         if several:
             click.echo(f"\nStructure {name}")
         for score in comparison.scores((*USUAL_METRICS, "reference_volume")):
-            click.echo(f"{describe(score.metric).label:<26}{score.value:.6g} {score.unit}".rstrip())
+            amount = f"{round(score.value, 4):.10g} {score.unit}".rstrip()
+            click.echo(f"{describe(score.metric).label:<26}{amount}")
         click.echo(f"{'Status':<26}{comparison.status}")
     for note in next(iter(comparisons.values())).notes:
         click.echo(note, err=True)

@@ -1,6 +1,7 @@
 """One rater's file as named structures, however it was saved."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,6 +22,10 @@ OBJECT = "object"
 """The name of the one structure of plain masks."""
 
 _BACKGROUND = ("0", "background")
+_ON_BLACK = (
+    "is dark along its border, so its object is the light part. "
+    "If that is wrong, give it a foreground of its own in a manifest."
+)
 _INKS = dict.fromkeys(["#000000", "#010101", "#ffffff"], "255")
 # A drawing is made of regions, so its value seldom changes from one voxel to the next.
 _MANY_VALUES = 16
@@ -97,27 +102,31 @@ def _from_held(source: Held, like: xr.DataArray | None) -> Drawing:
 
 
 def _from_file(file: File, rules: Rules, like: xr.DataArray | None) -> Drawing:
-    options: dict[str, Any] = {"threshold": rules.threshold, "resample": rules.resample}
-    options |= {**rules.reading, "name": file.name}
+    """Read a file. An answer for the whole cohort must not spoil files that raised no question."""
+    options: dict[str, Any] = {**rules.reading, "name": file.name, "resample": rules.resample}
 
-    def read(foreground: str | None) -> Drawing:
+    def read(foreground: str | None, threshold: float | None) -> Drawing:
         try:
-            labels = read_labels(file.path, like, foreground=foreground, **options)
+            labels = read_labels(
+                file.path, like, foreground=foreground, threshold=threshold, **options
+            )
         except AmbiguousInputError as error:
             if error.option != "label":
                 raise
-            return _from_segments(read_segments(file.path, like, **options))
+            return _from_segments(read_segments(file.path, like, threshold=threshold, **options))
         return _from_labels(labels)
 
-    drawing = read(file.foreground or rules.foreground)
-    # The batch's answer is for pictures on white. It must not turn the others inside out.
+    def noted(drawing: Drawing, note: str) -> Drawing:
+        return replace(drawing, notes=(*drawing.notes, f"{file.name} {note}"))
+
+    drawing = read(file.foreground or rules.foreground, rules.threshold)
     if not file.foreground and rules.foreground == "dark" and drawing.surrounds:
-        note = (
-            f"{file.name} is dark along its border, so its object is the light part. "
-            "If that is wrong, give it a foreground of its own in a manifest."
-        )
-        drawing = read("light")
-        return replace(drawing, notes=(*drawing.notes, note))
+        drawing = noted(read("light", rules.threshold), _ON_BLACK)
+    if rules.threshold is not None and rules.threshold > 1 and not drawing.structures:
+        with suppress(AmbiguousInputError):
+            plain = read(file.foreground, None)
+            if list(plain.structures) == ["1"]:
+                return noted(plain, "holds only 0 and 1, so the threshold was not applied to it.")
     return drawing
 
 

@@ -43,7 +43,7 @@ def preflight_view(session: Session, state: Following, results: CohortResults) -
 
 def _question(state: Following, question: Question) -> pn.Column:
     finding, count = question.finding, len(question.cases)
-    where = f"In {count} cases, for example: " if count > 1 else f"In {min(question.cases)}: "
+    where = f"In {count} cases, for example: " * (count > 1)
     answers = [
         button(
             each.words[0].upper() + each.words[1:], partial(state.answer, each), sizing_mode="fixed"
