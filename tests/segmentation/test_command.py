@@ -48,6 +48,7 @@ def test_it_segments_a_real_nodule(cli, shared, tmp_path):
         (["--start", "z=8,y=20,x=2", "--box", "x=3:38"], "outside --box"),
         (["--box", "x=3"], "such as z=10:40"),
         (["--box", "x=3:99"], "region of interest"),
+        (["--out", "mask.xyz"], "no known format"),
         (["--depth", "nan"], "depth is nan"),
     ],
 )

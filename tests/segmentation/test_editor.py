@@ -128,6 +128,10 @@ def test_a_tree_of_a_region_of_interest_edits_the_whole_image():
     editor.add(point, 1e9)
     assert editor.mask[1:3, 2, :, 4:9].all()
     assert editor.mask.sum() == 2 * 12 * 5
+    editor.subtract(point, 1e9, at={"t": 2, "x": 5})
+    editor.subtract(point, 1e9, at={"t": 0})
+    assert not editor.mask[2, 2, :, 5].any()
+    assert editor.mask.sum() == 2 * 12 * 5 - 12
     with pytest.raises(ss.InputError, match="outside the region of interest"):
         editor.add(at(1, 2, 3, 3), 0)
     with pytest.raises(ss.InputError, match="does not lie on the image"):

@@ -136,3 +136,11 @@ def test_a_depth_cuts_the_tree_at_that_share_of_the_strongest_edge():
     regions = ss.watershed(edges).cut(0.05 * float(edges.max()))
     expected = regions == regions[30, 30].item()
     assert (ss.watershed_segment(image, IN_LEFT, depth=0.05).mask == expected).all()
+
+
+def test_the_editors_level_set_finds_a_mottled_tumour_from_one_seed(shared):
+    image = ss.read_image(shared / "images/brain_tumour/brain1_image.nrrd")
+    editor = ss.Editor(image)
+    editor.level_set([{"z": 15, "y": 102, "x": 189}])
+    tumour = ss.read_mask(shared / "images/brain_tumour/brain1_label.nrrd", image)
+    assert ss.compare(editor.mask, tumour).dice > 0.65

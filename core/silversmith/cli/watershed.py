@@ -96,12 +96,13 @@ def command(
     from silversmith.image import on_grid
     from silversmith.io.facts import amount_in_words
     from silversmith.io.read import read_image
-    from silversmith.io.write import write
+    from silversmith.io.write import known_suffix, write
     from silversmith.segmentation.automatic import select
     from silversmith.segmentation.points import crop_box
     from silversmith.segmentation.starts import start_mask
     from silversmith.segmentation.watershed import build_tree
 
+    known_suffix(out)
     if out.exists() and out.samefile(image):
         raise InputError(f"{out} is the image itself. Choose another --out.")
     source = click.get_current_context().get_parameter_source

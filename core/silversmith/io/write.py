@@ -56,9 +56,7 @@ def write(array: xr.DataArray, path: PathLike) -> Path:
     'flat.nii.gz'
     """
     path = Path(path)
-    suffix = next((end for end in WRITERS if path.name.lower().endswith(end)), None)
-    if suffix is None:
-        raise InputError(f"{path.name} names no known format. End it with {', '.join(WRITERS)}.")
+    suffix = known_suffix(path)
     array = in_order(array, "The array")
     values, writer = array.values, WRITERS[suffix]
     segments = None
@@ -76,6 +74,14 @@ def write(array: xr.DataArray, path: PathLike) -> Path:
         values = values.astype(np.float32)
     drawn = array.coords.get(LABELLED)
     return _write(Stored(values, Grid.of(array), segments=segments, drawn=drawn), path, writer)
+
+
+def known_suffix(path: Path) -> str:
+    """The ending that names the format of `path`. Long work asks for it before it starts."""
+    suffix = next((end for end in WRITERS if path.name.lower().endswith(end)), None)
+    if suffix is None:
+        raise InputError(f"{path.name} names no known format. End it with {', '.join(WRITERS)}.")
+    return suffix
 
 
 def write_segmentation(

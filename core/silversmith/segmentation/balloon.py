@@ -37,7 +37,7 @@ Mask = NDArray[np.bool_]
 
 _WELL = 1.2  # how hard the field is pushed to -1 or 1, which sets the boundary's width
 _LEAST_COUPLING = 0.4  # any less across thick slices, and the boundary would stick between them
-_TIME_COUPLING = 0.15
+_TIME_COUPLING = 0.2
 _OVERSHOOT = 1.4
 _AT_REST = 0.004
 _YIELD = 0.775  # the speed that a unit of pressure gives a boundary of that width

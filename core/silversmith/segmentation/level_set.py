@@ -20,7 +20,13 @@ from silversmith.segmentation.padded import step_weights
 from silversmith.segmentation.points import Point, point_list, voxel
 from silversmith.segmentation.result import Segmentation
 from silversmith.segmentation.settings import CURVATURE, REACH, TOLERANCE
-from silversmith.segmentation.starts import Start, blurred, parts_touching, start_mask
+from silversmith.segmentation.starts import (
+    Start,
+    blurred,
+    face_neighbors,
+    parts_touching,
+    start_mask,
+)
 from silversmith.segmentation.surroundings import Surroundings
 from silversmith.threads import thread_count
 
@@ -29,6 +35,7 @@ Mask = NDArray[np.bool_]
 
 _BLUR = 0.8
 _MARGIN = 3
+_SAMPLES = 100_000
 _STEPS_A_ROUND = 12
 _ROUNDS = 40
 _AT_REST = 0.02  # the share of the boundary's voxels that may still change in a round
@@ -76,7 +83,7 @@ def level_set(
     References
     ----------
     A. E. Lefohn, J. E. Cates and R. T. Whitaker, "Interactive, GPU-based level sets for 3D
-    segmentation", MICCAI 2003.
+    brain tumor segmentation", MICCAI 2003, as cited by Cates et al.
 
     Examples
     --------
@@ -140,7 +147,7 @@ def _grow_volume(
     curvature: float,
 ) -> Growth:
     curvature, tolerance = CURVATURE.check(curvature), TOLERANCE.check(tolerance)
-    speed, lower, upper = _speed(blurred(image, _BLUR), seeds, lower, upper, tolerance)
+    speed, lower, upper = _speed(blurred(image, _BLUR), seeds, allowed, lower, upper, tolerance)
     if allowed is not None:
         speed[~allowed] = -1
     reachable = parts_touching(speed > 0, seeds)
@@ -155,21 +162,28 @@ def _grow_volume(
 
 
 def _speed(
-    values: Singles, seeds: Mask, lower: float | None, upper: float | None, tolerance: float
+    values: Singles,
+    seeds: Mask,
+    allowed: Mask | None,
+    lower: float | None,
+    upper: float | None,
+    tolerance: float,
 ) -> tuple[Singles, float, float]:
     """Return a speed that is 1 at the window's centre and 0 at its ends, and the window."""
-    around = padded_box(seeds, [_MARGIN] * seeds.ndim)
-    typical = np.median(values[around][ndimage.binary_dilation(seeds[around])], axis=0)
+    box = padded_box(seeds, [1] * seeds.ndim)
+    in_slice = face_neighbors(seeds.ndim, range(seeds.ndim)[-2:])
+    typical = np.median(values[box][ndimage.binary_dilation(seeds[box], in_slice)], axis=0)
     grey = len(typical) == 1
     intensity = values[..., 0] if grey else np.linalg.norm(values - typical, axis=-1)
     centre = float(typical[0]) if grey else 0.0
     if lower is None or upper is None:
         differences = np.abs(intensity - centre)
-        nearby = differences[around][ndimage.binary_dilation(seeds[around], iterations=_MARGIN)]
-        others = Surroundings.of(values, seeds).outer(differences)
-        half, noise = float(np.median(others)) / 2, float(np.median(nearby))
-        # Where only one tissue is within reach, the others are its own noise, and belong to it.
-        half = tolerance * (half if half > 2 * noise else 6 * noise or 1.0)
+        if allowed is None:
+            half = float(np.median(Surroundings.of(values, seeds).outer(differences))) / 2
+        else:
+            half = _halfway_to_others(differences)  # steadier than rays, given a user's reach
+        # Where there is only one tissue, the others are its own noise, and belong to it.
+        half = tolerance * (max(half, 4 * _noise(values)) or 1)
         lower = (centre - half if grey else 0.0) if lower is None else lower
         upper = centre + half if upper is None else upper
     if not all(isinstance(end, Real) and math.isfinite(end) for end in (lower, upper)) or (
@@ -182,6 +196,24 @@ def _speed(
     first = -upper if not grey and lower <= 0 < upper else lower
     speed = 1 - np.abs(intensity - (first + upper) / 2) / ((upper - first) / 2)
     return np.maximum(speed, -1, dtype=np.float32), float(lower), float(upper)
+
+
+def _noise(values: Singles) -> float:
+    """Return the typical difference between voxels that are just too far apart to share a blur."""
+    rows = values.reshape(-1, values.shape[-1])
+    firsts = np.arange(0, len(rows), len(rows) // _SAMPLES | 1)
+    seconds = rows.take(firsts + _MARGIN, axis=0, mode="wrap")
+    return float(np.median(np.linalg.norm(seconds - rows[firsts], axis=1)))
+
+
+def _halfway_to_others(differences: Singles) -> float:
+    """Return half the mean difference of the voxels that lie beyond that very half."""
+    samples = differences.ravel()[:: differences.size // _SAMPLES | 1]
+    half = float(differences.max()) / 2
+    for _ in range(20):
+        beyond = samples[samples > half]
+        half = float(beyond.mean()) / 2 if beyond.size else half
+    return half
 
 
 def _head_start(

@@ -1,10 +1,12 @@
 """What every segmenter returns."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import xarray as xr
 
-from silversmith.contour.trace import Contour
+if TYPE_CHECKING:  # contours load much of SciPy, which a command that has none can spare
+    from silversmith.contour.trace import Contour
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Segmentation:
     """
 
     mask: xr.DataArray
-    contour: Contour | None = None
+    contour: "Contour | None" = None
     converged: bool = True
 
     def __repr__(self) -> str:

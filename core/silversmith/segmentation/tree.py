@@ -145,12 +145,12 @@ class WatershedTree:
         low, high = _joint_bounds(_read_only(self.bounds), region.start, region.stop)
         return tuple(slice(int(a), int(b) + 1) for a, b in zip(low, high, strict=True))
 
-    def voxels(self, region: range) -> tuple[Box, NDArray[np.bool_]]:
-        """Return a region's bounding box, and which voxels in the box belong to it."""
-        box = self.box(region)
+    def voxels(self, region: range, box: Box | None = None) -> tuple[Box, NDArray[np.bool_]]:
+        """Return a box, by default the region's own, and which of its voxels are the region's."""
+        box = box or self.box(region)
         labels = self.labels[box]
         inside = np.empty(labels.shape, np.bool_)
-        rows = max(1, (1 << 18) // labels[0].size)
+        rows = max(1, (1 << 18) // max(1, labels[:1].size))
         for start in range(0, len(labels), rows):
             # Numbers below the range wrap round, so that one comparison tests both its ends.
             shifted = labels[start : start + rows] - np.uint32(region.start)

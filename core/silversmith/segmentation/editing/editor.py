@@ -177,13 +177,17 @@ class Editor:
         placed = self._placed_tree()
         return placed.tree.finer(placed.local(point, self.grid), depth)
 
-    def add(self, point: Point, depth: float, *, structure: str | None = None) -> None:
-        """Add the region that holds a point at a depth, in all slices."""
-        self._use("region", structure, points=[point], depth=depth, erase=False)
+    def add(
+        self, point: Point, depth: float, *, at: Point | None = None, structure: str | None = None
+    ) -> None:
+        """Add the region that holds a point at a depth: whole, or its part `at` some indices."""
+        self._use("region", structure, points=[point], depth=depth, at=at, erase=False)
 
-    def subtract(self, point: Point, depth: float, *, structure: str | None = None) -> None:
-        """Erase the region that holds a point at a depth, in all slices."""
-        self._use("region", structure, points=[point], depth=depth, erase=True)
+    def subtract(
+        self, point: Point, depth: float, *, at: Point | None = None, structure: str | None = None
+    ) -> None:
+        """Erase the region that holds a point at a depth: whole, or its part `at` some indices."""
+        self._use("region", structure, points=[point], depth=depth, at=at, erase=True)
 
     def brush(
         self,

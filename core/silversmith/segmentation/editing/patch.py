@@ -36,7 +36,7 @@ class Patch:
             return patches[0] if patches else cls.empty(axes)
         inside = np.zeros(box_shape(box), bool)
         for patch in patches:
-            inside[_shifted(patch.box, [-side.start for side in box])] |= patch.inside
+            inside[shifted(patch.box, [-side.start for side in box])] |= patch.inside
         return cls(box, inside)
 
     @property
@@ -52,7 +52,7 @@ class Patch:
 
     def placed(self, crop: Box) -> Self:
         """Return a patch of a cropped image as a patch of the whole."""
-        return type(self)(_shifted(self.box, [side.start for side in crop]), self.inside)
+        return type(self)(shifted(self.box, [side.start for side in crop]), self.inside)
 
     def expanded(self, shape: tuple[int, ...]) -> NDArray[np.bool_]:
         """Return the whole image's mask."""
@@ -85,7 +85,7 @@ def overlap(one: Box, two: Box) -> Box:
     return tuple(slice(start, max(start, stop)) for start, stop in zip(starts, stops, strict=True))
 
 
-def _shifted(box: Box, offsets: list[int]) -> Box:
+def shifted(box: Box, offsets: list[int]) -> Box:
     return tuple(
         slice(side.start + offset, side.stop + offset)
         for side, offset in zip(box, offsets, strict=True)

@@ -14,7 +14,7 @@ from silversmith.metrics.extent import Box
 from silversmith.segmentation.editing.cleaning import holes, lesser_parts
 from silversmith.segmentation.editing.drawing import outline, spanned_axes, stroke
 from silversmith.segmentation.editing.interpolation import between_slices
-from silversmith.segmentation.editing.patch import Patch
+from silversmith.segmentation.editing.patch import Patch, overlap, shifted
 from silversmith.segmentation.editing.structures import Structure
 from silversmith.segmentation.points import Point, point_list, section, voxel
 from silversmith.segmentation.settings import CURVATURE, ERASE, REACH
@@ -89,12 +89,15 @@ class Tools:
             ) from None
         return method(**details)
 
-    def region(self, *, points: Sequence[Point], depth: float, erase: bool = False) -> Selection:
+    def region(
+        self, *, points: Sequence[Point], depth: float, at: Point | None = None, erase: bool = False
+    ) -> Selection:
         placed = self.placed()
         tree = placed.tree
-        regions = {tree.region(placed.local(at, self.grid), depth) for at in point_list(points)}
-        patch = Patch.union([Patch(*tree.voxels(each)) for each in regions], len(placed.box))
-        return Selection(patch.placed(placed.box), ERASE.check(erase))
+        regions = {tree.region(placed.local(each, self.grid), depth) for each in point_list(points)}
+        limit = shifted(section(at or {}, self.grid), [-side.start for side in placed.box])
+        patches = [Patch(*tree.voxels(each, overlap(tree.box(each), limit))) for each in regions]
+        return Selection(Patch.union(patches, len(limit)).placed(placed.box), ERASE.check(erase))
 
     def brush(
         self,
@@ -158,7 +161,7 @@ class Tools:
 
     def _voxels(self, at: Point | None, *, across: list[int]) -> Patch:
         """Return the structure at some indices, of which those along `across` do not count."""
-        box = list(section({} if at is None else at, self.grid))
+        box = list(section(at or {}, self.grid))
         for axis in across:
             box[axis] = slice(0, self.grid.shape[axis])
         return self.structure.within(tuple(box))
