@@ -1,6 +1,7 @@
 """Puts a page into the frame that all pages share."""
 
 import asyncio
+import weakref
 from dataclasses import dataclass, field
 
 import panel as pn
@@ -44,7 +45,9 @@ class Frame:
         document.theme = plot_theme(visit.theme)
         with set_curdoc(document):
             pn.config.theme = "dark" if session.dark else "default"  # type: ignore[misc]
-            pn.config.exception_handler = session.fail
+            # Panel keeps this for as long as the document lives, which the session would prolong.
+            weak_session = weakref.proxy(session)
+            pn.config.exception_handler = lambda error: weak_session.fail(error)
             root = pmui.Column(
                 session.shell,
                 self._content(),

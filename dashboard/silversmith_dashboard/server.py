@@ -1,6 +1,7 @@
 """Starts the server, and stops it cleanly."""
 
 import asyncio
+import ctypes
 import signal
 import socket
 from collections.abc import Callable
@@ -23,6 +24,7 @@ from silversmith_dashboard.warmup import warming_up
 _BODY_BYTES = 8 << 20
 _REQUEST_THREADS = 32
 _ACCESS_CHECK_MILLISECONDS = 1000
+_TRIM_MILLISECONDS = 2000
 
 
 def serve(
@@ -74,6 +76,9 @@ async def _run(site: Site, sockets: list[socket.socket], started: Callable[[], N
     server = HTTPServer(application, xheaders=behind_proxy, max_body_size=_BODY_BYTES)
     server.add_sockets(sockets)
     PeriodicCallback(close_barred_sockets, _ACCESS_CHECK_MILLISECONDS).start()
+    # glibc keeps freed memory for itself, which others on a shared machine would go without.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        PeriodicCallback(partial(asyncio.to_thread, trim, 0), _TRIM_MILLISECONDS).start()
     terminated = asyncio.Event()
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
     started()
@@ -81,4 +86,3 @@ async def _run(site: Site, sockets: list[socket.socket], started: Callable[[], N
         await terminated.wait()
     finally:
         server.stop()
-        application.stop()

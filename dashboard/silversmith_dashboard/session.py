@@ -110,7 +110,8 @@ class Session:
             Also deliver results that newer work has overtaken, to keep up with a dragged slider.
         """
         self._background.submit(Task(work, done, failed or self.fail, intermediate), key)
-        self.shell.busy = True
+        if self._document is not None:
+            self.shell.busy = True
 
     def every(
         self, seconds: float, work: Callable[[], T], done: Callable[[T], object]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from silversmith.cli.compiling import NOTICE
 from silversmith_dashboard.logs import log
@@ -35,8 +35,7 @@ def warming_up() -> Iterator[None]:
 
 def _load(compiler: subprocess.Popen[str]) -> None:
     for page in PAGES:
-        with suppress(ModuleNotFoundError):
-            page.load()
+        page.load()
     for line in compiler.stderr or ():
         if line.strip() == NOTICE:
             compiling.set()

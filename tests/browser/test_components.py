@@ -29,7 +29,7 @@ def test_controls_work_from_the_keyboard_and_are_checked_on_the_server(tab):
     page.get_by_role("switch", name="Clip").press("Space")
     expect_said("clip = False")
     page.get_by_role("combobox", name="Neighbours").press("Enter")
-    page.get_by_role("menuitem", name="Eight").press("Enter")
+    tab.option("Eight").press("Enter")
     expect_said("near = 8")
     page.get_by_role("button", name="Reset").press("Enter")
     expect(page.get_by_text("Floor: 0.00123")).to_be_visible()

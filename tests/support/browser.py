@@ -3,6 +3,7 @@
 import re
 import shutil
 from contextlib import contextmanager
+from functools import partial
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from playwright.sync_api import expect, sync_playwright
@@ -87,7 +88,12 @@ class Tab:
     def choose(self, label, option):
         """Pick an option of the list with that label."""
         self.page.get_by_role("combobox", name=label).click()
-        self.page.get_by_role("menuitem", name=option, exact=True).click()
+        self.option(option).click()
+
+    def option(self, name):
+        """An option of the open list, whose role depends on the version of Material."""
+        by_role = partial(self.page.get_by_role, name=name, exact=True)
+        return by_role("option").or_(by_role("menuitem"))
 
     def answer(self, text=None):
         """Confirm the open dialog, after typing `text` if it asks for some."""

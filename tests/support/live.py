@@ -35,13 +35,13 @@ class LivePage:
     def __init__(self, client, name, **query):
         self.client = client
         self.received = client.get(name, params=query).raise_for_status().text
-        self._name = name
+        self._name, self._components = name, {}
 
     def __enter__(self):
         self.socket = open_socket(self.client, self._name, page_token(self.received)).__enter__()
         self.wait_for("ACK")
         self.send("PULL-DOC-REQ")
-        self.wait_for('"roots"')
+        json.loads(self.wait_for('"roots"'), object_hook=self._note_component)
         self._send_event("document_ready")
         self.tell("Shell", "listening")
         return self
@@ -55,8 +55,12 @@ class LivePage:
 
     def tell(self, component, data):
         """Send a message as the script of the first `component` of that class does."""
-        model = self.find(rf'"id":"(\w+)","attributes":\{{"name":"{component}\d*"')[1]
-        self._send_event("data_event", model={"id": model}, data=data)
+        self._send_event("data_event", model={"id": self._components[component]}, data=data)
+
+    def _note_component(self, found):
+        if name := found.get("attributes", {}).get("class_name"):
+            self._components.setdefault(name, found["id"])
+        return found
 
     def _send_event(self, name, **values):
         event = {

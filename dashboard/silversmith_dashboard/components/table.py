@@ -10,7 +10,7 @@ from panel.custom import JSComponent
 
 from silversmith_dashboard.templating import STATIC
 
-Row = Mapping[str, Any]
+Row = Mapping[Any, Any]
 
 
 class Table(JSComponent):
@@ -40,7 +40,7 @@ class Table(JSComponent):
 
     def __init__(
         self,
-        columns: Mapping[str, str],
+        columns: Mapping[Any, str],
         rows: Iterable[Row] = (),
         *,
         on_select: Callable[[Row], object] | None = None,
@@ -56,7 +56,7 @@ class Table(JSComponent):
         self.show(rows)
 
     def show(  # type: ignore[override]
-        self, rows: Iterable[Row], columns: Mapping[str, str] | None = None
+        self, rows: Iterable[Row], columns: Mapping[Any, str] | None = None
     ) -> None:
         """Replace the rows, and optionally the columns."""
         self._rows = list(rows)

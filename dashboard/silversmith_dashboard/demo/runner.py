@@ -1,7 +1,6 @@
 """Adds a project in which every page has a result to show."""
 
 import importlib
-import importlib.util
 from collections.abc import Callable
 
 from silversmith.workspace.administration import Administration
@@ -27,10 +26,9 @@ def fill_demo(workspace: Workspace, say: Callable[[str], None]) -> int:
         projects.delete(existing[_UNFINISHED])
     project = projects.create(_UNFINISHED)
     for page in PAGES:
-        step = f"{__package__}.{page.name}"
-        if page.has_demo and importlib.util.find_spec(step):
+        if page.has_demo:
             say(f"Preparing the demo: {page.title}")
-            importlib.import_module(step).fill(project)
+            importlib.import_module(f"{__package__}.{page.name}").fill(project)
             run_pending(workspace, project_id=project.id)
     projects.rename(project.id, _NAME)
     return project.id
