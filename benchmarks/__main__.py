@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.harness import SHARED
 
-LONG = ("applications", "faults", "validity")
+LONG = ("applications", "faults", "study_coverage", "validity")
 
 
 def main() -> None:

@@ -103,7 +103,8 @@ def differences(table: pd.DataFrame, margin: float) -> Chart:
         for method, own in rows.groupby("method", sort=False)
     ]
     title = f"Difference from {table['baseline'].iloc[0]}, with 95% intervals"
-    return Chart([*marks, Rule(0), Rule(-margin)], title=title, y_label="Difference")
+    span = _span([0, -margin, *rows["estimate"], *rows["low"], *rows["high"]])
+    return Chart([*marks, Rule(0), Rule(-margin)], title=title, y_label="Difference", y_range=span)
 
 
 def learning(study: MeasuredStudy) -> Iterator[Chart]:
@@ -118,9 +119,10 @@ def learning(study: MeasuredStudy) -> Iterator[Chart]:
 
 
 def bland_altman(sizes: SizeDifferences, baseline: str) -> Chart:
-    rules = [Rule(level) for level in (sizes.bias, *sizes.limits) if np.isfinite(level)]
+    levels = [level for level in (sizes.bias, *sizes.limits) if np.isfinite(level)]
     return Chart(
-        [Points(sizes.means, sizes.differences, labels=sizes.labels), *rules],
+        [Points(sizes.means, sizes.differences, labels=sizes.labels), *map(Rule, levels)],
+        y_range=_span([*sizes.differences, *levels]),
         title=f"Bland-Altman: {sizes.structure}",
         x_label=f"Mean of both ({written(sizes.unit)})",
         y_label=f"{sizes.method} − {baseline} ({written(sizes.unit)})",
@@ -147,7 +149,14 @@ def _bars(name: str, intervals: _Intervals) -> Bars:
     return Bars(list(intervals), means, name, low=low, high=high)
 
 
+def _span(values: Sequence[float]) -> tuple[float, float]:
+    """A range that shows the rules too, which live plots would leave out of theirs."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    room = (high - low) / 10 or 1
+    return low - room, high + room
+
+
 def _case_means(sample: Sample | None) -> "pd.Series[float]":
     if sample is None:
         return pd.Series([], dtype=float)
-    return pd.Series(sample.values).groupby(sample.column("case"), sort=False).mean()
+    return pd.Series(sample.values, dtype=float).groupby(sample.column("case"), sort=False).mean()

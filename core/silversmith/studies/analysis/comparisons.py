@@ -31,7 +31,9 @@ def comparisons(study: MeasuredStudy) -> pd.DataFrame:
         for method, estimate, count in contrasts(study, metric)
     ]
     table = pd.DataFrame(rows, columns=[*_CONTRAST, "kind", "family", "p"])
-    return table.assign(p_holm=table.groupby("family")["p"].transform(_holm))
+    return table.assign(
+        p_corrected=table.groupby("family")["p"].transform(_corrected, "holm-sidak")
+    )
 
 
 def non_inferiority(study: MeasuredStudy) -> pd.DataFrame:
@@ -42,8 +44,10 @@ def non_inferiority(study: MeasuredStudy) -> pd.DataFrame:
         for method, estimate, count in contrasts(study, metric)
     ]
     table = pd.DataFrame(rows, columns=[*_CONTRAST, "margin", "p"])
-    corrected = _holm(table["p"])
-    return table.assign(p_holm=corrected, non_inferior=corrected < (1 - CONFIDENCE) / 2)
+    corrected = _corrected(
+        table["p"], "bonferroni"
+    )  # Šidák's inequality holds for two-sided tests.
+    return table.assign(p_corrected=corrected, non_inferior=corrected < (1 - CONFIDENCE) / 2)
 
 
 def contrasts(study: MeasuredStudy, metric: str) -> Iterator[tuple[str, Estimate, int]]:
@@ -66,9 +70,10 @@ def _contrast(
     return method, study.baseline, metric, count, *shown, estimate.freedom
 
 
-def _holm(p: "pd.Series[float]") -> "pd.Series[float]":
+def _corrected(p: "pd.Series[float]", method: str) -> "pd.Series[float]":
     from statsmodels.stats.multitest import multipletests  # slow to import
 
     tested = p.dropna().astype(float)
-    corrected = multipletests(tested, method="holm")[1] if len(tested) > 1 else tested
+    with np.errstate(divide="ignore"):  # at p = 1
+        corrected = multipletests(tested, method=method)[1] if len(tested) > 1 else tested
     return pd.Series(corrected, tested.index).reindex(p.index)

@@ -1,6 +1,6 @@
 """Rates against references that leave readers out, computed on patterns of votes, not voxels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,9 @@ from silversmith.consensus.estimate import Floats
 from silversmith.consensus.fusion import Fusion
 from silversmith.consensus.rates import Rates
 from silversmith.studies.analysis.measurements import RATES
+from silversmith.threads import map_threads
+
+_VOTES_WORTH_A_THREAD = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +54,8 @@ class Folds:
             ballot,
             raters=tuple(ballot.raters[at] for at in voters),
             patterns=np.ascontiguousarray(patterns),
-            counts=np.bincount(self._merged, ballot.counts),
-            region_counts=np.bincount(self._merged, ballot.region_counts),
+            counts=np.bincount(self._merged, ballot.counts).astype(float),
+            region_counts=np.bincount(self._merged, ballot.region_counts).astype(float),
         )
         self._readers = dict(zip(self._votes.raters, readers, strict=True))
         self._rates: dict[frozenset[str], tuple[Floats, bool]] = {}
@@ -64,15 +67,26 @@ class Folds:
         if not voters:
             return None
         fusion = Fusion.of(self._votes, voters=voters)
-        self.converged &= fusion.estimate.converged
+        if not fusion.estimate.converged:
+            self.converged = False
         return Truth(fusion.estimate.posterior[self._merged, 1], fusion.winners[self._merged] == 1)
+
+    def prepare(self, omissions: Iterable[frozenset[str]]) -> None:
+        """Fit many folds at once, where each is worth a thread."""
+        if self._votes.patterns.size >= _VOTES_WORTH_A_THREAD:
+            map_threads(
+                self.rates, {each.intersection(self._readers.values()) for each in omissions}
+            )
 
     def rates(self, without: frozenset[str]) -> tuple[Floats, bool]:
         """Score all the ballot's masks against `truth`, and tell whether that holds anything."""
         without = without.intersection(self._readers.values())
         if without not in self._rates:
             if truth := self.truth(without):
-                self._rates[without] = truth.rates(self._marks, self._ballot), truth.inside.any()
+                self._rates[without] = (
+                    truth.rates(self._marks, self._ballot),
+                    bool(truth.inside.any()),
+                )
             else:
                 self._rates[without] = np.full((self._marks.shape[1], len(RATES)), np.nan), True
         return self._rates[without]

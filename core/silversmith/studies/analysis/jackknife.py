@@ -16,6 +16,8 @@ from scipy.special import expit, logit, stdtr, stdtrit
 
 from silversmith.metrics.summary import CONFIDENCE
 
+_ROUNDING = 1e-12
+
 Replicates = NDArray[np.float64]
 """Along the last axis: a value, and then what it would be without each reader; NaN for nothing."""
 
@@ -49,8 +51,8 @@ class Estimate:
         return float(ends[0]), float(ends[1])
 
     def p_above(self, bound: float) -> float:
-        """Return the one-sided p against a true value of `bound` or less."""
-        if not self.error > 0:
+        """The one-sided p against a true value of `bound` or less; NaN if nothing varies."""
+        if not self.error > _ROUNDING:
             return math.nan
         return float(stdtr(self.freedom, (bound - self.value) / self.error))
 
@@ -79,7 +81,7 @@ def jackknife(by_case: Replicates, strata: Strata) -> Estimate:
     if min(map(len, strata), default=0) < 2 or np.isnan(means).any():
         return Estimate(value)
 
-    parts = [(_spread(means[columns]), len(columns) - 1) for columns in map(list, strata)]
+    parts = [(_spread(means[columns]), len(columns) - 1.0) for columns in map(list, strata)]
     readers = sum(variance for variance, _ in parts)
     freedom = _satterthwaite(readers, parts)
     if cases == 1:
@@ -98,7 +100,7 @@ def jackknife(by_case: Replicates, strata: Strata) -> Estimate:
 
 def _spread(without_each: Replicates) -> float:
     """The jackknife's variance along the last axis, summed over any other."""
-    return float(without_each.var(axis=-1).sum()) * (without_each.shape[-1] - 1)
+    return float(without_each.var(axis=-1).sum() * (without_each.shape[-1] - 1))
 
 
 def _satterthwaite(variance: float, parts: Sequence[tuple[float, float]]) -> float:

@@ -40,7 +40,7 @@ def learning_curves(study: MeasuredStudy) -> list[LearningCurve]:
     if len({(read.reader, read.method, read.order) for read in reads}) < len(reads):
         return []
     done: Counter[tuple[str, str]] = Counter()
-    places = {}
+    places: dict[tuple[str, ...], int] = {}
     for read in reads:
         done[read.reader, read.method] += 1
         if not read.repeat and not read.practice:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from silversmith.alignment import adopt_grid
 from silversmith.consensus.ballot import Ballot
@@ -18,6 +20,8 @@ from silversmith.studies.analysis.targets import Drawn, Target
 
 _SIZE = 240
 _MARGIN = 0.15
+_PALE = (-9, 1)
+"""The window that makes the empty backdrop of a case without an image light grey."""
 
 
 def least_agreed(study: MeasuredStudy) -> list[Target]:
@@ -52,14 +56,13 @@ def maps(study: MeasuredStudy, target: Target) -> Iterator[Picture]:
     box = padded_box(marked.values, [margin] * marked.ndim)
     view = at | dict(zip(map(str, marked.dims), box, strict=True))
 
-    def shown(values: np.ndarray) -> xr.DataArray:
+    def shown(values: NDArray[Any]) -> xr.DataArray:
         return ballot.paint(values, "map").isel(view)
 
     case = study.data.cases.get(target.case)
-    backdrop = shown(np.zeros(len(votes), np.float32))
+    draw = partial(picture, shown(np.zeros(len(votes), np.float32)), window=_PALE, size=_SIZE)
     if case and case.image:
-        backdrop = _image_under(case.image(), ballot).isel(view)
-    draw = partial(picture, backdrop, size=_SIZE)
+        draw = partial(picture, _image_under(case.image(), ballot).isel(view), size=_SIZE)
     where = "".join(f", {dim} = {index}" for dim, index in at.items())
     fused = staple_by_method(target, ballot)
     outlines = [
@@ -70,7 +73,8 @@ def maps(study: MeasuredStudy, target: Target) -> Iterator[Picture]:
     bases = {study.baseline: fused[study.baseline].chances} if study.baseline in fused else {}
     if references:
         bases = {"reference": ballot.patterns[:, -1].astype(float)}
-        outlines.append(Outline(shown(bases["reference"] > 0), "reference", palette.color(-1)))
+        color = palette.color(len(study.data.methods))
+        outlines.append(Outline(shown(bases["reference"] > 0), "reference", color))
     yield draw(outlines, caption=f"{target.case}, {target.structure}{where}")
     for method in fused:
         shares = ballot.patterns[:, target.first_reads(method)].mean(axis=1)

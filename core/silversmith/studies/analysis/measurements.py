@@ -14,7 +14,7 @@ from silversmith.studies.reads import Assignment, Read, StudyData
 from silversmith.studies.settings import SCALE
 from silversmith.studies.timing import Times
 
-RATES = ("dice", "sensitivity", "specificity", "correct_fraction")
+RATES: tuple[str, ...] = ("dice", "sensitivity", "specificity", "correct_fraction")
 INCLUSIVE = tuple(f"{rate}_inclusive" for rate in RATES)
 PRECISIONS = ("precision", "precision_within")
 TIME_PARTS = tuple(f"{part}_seconds" for part in ("active", "waiting", "idle", "paused", "hidden"))

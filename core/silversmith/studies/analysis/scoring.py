@@ -112,6 +112,7 @@ class _Scorer:
                 "Once a reader's own masks are left out, fewer than three form the reference. "
                 "STAPLE cannot tell who is right among so few."
             )
+        folds.prepare(group | {reader} for group in self._panel.groups for reader in voting)
         # Without a reader, everyone else's reference changes too, and the intervals must know.
         for metrics, left_out in ((RATES, True), (INCLUSIVE, False)):
             for at, read in enumerate(self._reads):

@@ -24,8 +24,9 @@ from silversmith.studies.analysis.sizes import size_differences
 
 _MOST_CHARTS = 8
 _MOST_MAPS = 4
-_MOST_DIGITS = 4
-_TEST = ["n", "estimate", "low", "high", "df", "p", "p_holm"]
+_FEWER_DIGITS_FROM = (2, 10, 100)
+_NARROW = 0.004
+_TEST = ["n", "estimate", "low", "high", "df", "p", "p_corrected"]
 _MEANS = "Means with 95% intervals."
 
 
@@ -43,7 +44,7 @@ def conclusions(study: Findings) -> Iterator[str]:
         if row["kind"] == "difference":
             sentence = f"{metric_of(row['metric']).label}, {method} less {baseline}: {value}"
         if not math.isnan(row["p"]):
-            sentence += f"; corrected p {_p(row['p_holm'], equals='= ')}"
+            sentence += f"; corrected p {_p(row['p_corrected'], equals='= ')}"
             if (method, row["metric"]) in tested:
                 shown = "shown" if tested[method, row["metric"]] else "not shown"
                 sentence += f"; non-inferiority by {study.options.margin:g} is {shown}"
@@ -53,8 +54,9 @@ def conclusions(study: Findings) -> Iterator[str]:
 def overview(study: Findings) -> Iterator[Block]:
     yield f"{wording.headline(study)} Accuracy is against {wording.reference_in_words(study)}."
     yield from map(Notice, wording.notices(study))
+    yield _MEANS
     yield verdict(study)
-    yield " ".join([_MEANS, *conclusions(study)])
+    yield from conclusions(study)
     yield _headed(study.trial_counts)
 
 
@@ -195,14 +197,14 @@ def _label(metric: str, size_units: set[str]) -> str:
 
 
 def _estimate(row: Mapping[Any, Any], column: str) -> str:
-    """Write a value and its interval to the digits that the interval's width supports."""
+    """Write a value, and its interval if it has one."""
     value, low, high = row[column], row["low"], row["high"]
     if math.isnan(value):
         return "–"
-    step = abs(value - low) if abs(value - low) > 0 else abs(value) / 10
-    digits = min(max(1 - math.floor(math.log10(step)), 0), _MOST_DIGITS) if step else 0
-    text = f"{value:.{digits}f}"
-    return text if math.isnan(low) else f"{text} ({low:.{digits}f} to {high:.{digits}f})"
+    digits = 3 - sum(abs(value) >= step for step in _FEWER_DIGITS_FROM)
+    digits += digits == 3 and 0 < high - low < _NARROW
+    value, low, high = (f"{each:.{digits}f}" for each in (value, low, high))
+    return value if low in ("nan", high) else f"{value} ({low} to {high})"
 
 
 def _joined(table: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -213,11 +215,11 @@ def _joined(table: pd.DataFrame, column: str) -> pd.DataFrame:
 def _tests(table: pd.DataFrame) -> pd.DataFrame:
     written = _joined(table, "estimate").assign(
         metric=[metric_of(metric).label for metric in table["metric"]],
-        df=table["df"].round(1),
+        df=[f"{freedom:.1f}".replace("nan", "–") for freedom in table["df"]],
         p=table["p"].map(_p),
-        p_holm=table["p_holm"].map(_p),
+        p_corrected=table["p_corrected"].map(_p),
     )
-    return _headed(written, metric="Measure", df="df", p="p", p_holm="Corrected p")
+    return _headed(written, metric="Measure", df="df", p="p", p_corrected="Corrected p")
 
 
 def _p(value: float, equals: str = "") -> str:

@@ -1,10 +1,11 @@
 """The choices that a study's results depend on."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from silversmith.consensus import settings as consensus
 from silversmith.metrics.settings import DRAWN
-from silversmith.settings import Choice, Number
+from silversmith.settings import Choice, Number, Setting
 
 REFERENCE = Choice(
     "reference",
@@ -29,6 +30,7 @@ MARGIN = Number(
     maximum=0.5,
     step=0.005,
 )
+SETTINGS: tuple[Setting[Any], ...] = (REFERENCE, REGION, DRAWN, MARGIN)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,5 +44,5 @@ class Options:
     resample: bool = False
 
     def __post_init__(self) -> None:
-        for setting in (REFERENCE, REGION, DRAWN, MARGIN):
+        for setting in SETTINGS:
             object.__setattr__(self, setting.name, setting.check(getattr(self, setting.name)))

@@ -116,7 +116,7 @@ def _wobble(generator: np.random.Generator) -> NDArray[np.float64]:
     """Smooth noise of unit variance round a circle."""
     spectrum = np.zeros(_ANGLES // 2 + 1, complex)
     spectrum[_WAVES] = generator.normal(size=(len(_WAVES), 2)) @ [1, 1j]
-    return np.fft.irfft(spectrum) * _ANGLES / (2 * np.sqrt(len(_WAVES)))
+    return np.asarray(np.fft.irfft(spectrum) * _ANGLES / (2 * np.sqrt(len(_WAVES))))
 
 
 def _answer(value: float) -> int:

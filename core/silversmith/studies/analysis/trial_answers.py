@@ -13,7 +13,8 @@ from silversmith.studies.settings import SCALE
 _IN_ONE_CELL = re.compile(r"""(\w[\w ]*?)["']?\s*[=:]\s*["']?(\d+(?:[.,]\d+)?)""")
 _SCALES = {each.name for each in STANDARD_QUESTIONS if each.kind == "scale"}
 # Numbers that describe a trial, and that nobody would average.
-_NO_ANSWER = re.compile(r"(^|.* )(id|index|no|number|row|trial|session|slice|label)$|^\W*\d*$")
+_NO_ANSWER = re.compile(r"\b(id|index|no|number|row|trial|session|slice)$|^\W*\d*$")
+TIME = re.compile(r"time|duration|second|minute")
 
 
 def read_answers(
@@ -32,7 +33,7 @@ def read_answers(
         given = columns[column][columns[column] != ""] if numbers is None else numbers.dropna()
         for line, answer in zip(given.index, given, strict=True):
             answers[line][question] = answer
-        if numbers is not None and not _NO_ANSWER.match(question):
+        if numbers is not None and not _NO_ANSWER.search(question) and not TIME.search(question):
             questions.append(Question(question, question, labels=(str(SCALE[0]), str(SCALE[-1]))))
     return answers, questions
 

@@ -9,7 +9,7 @@ import xarray as xr
 
 from silversmith.cohorts.cohort import listed
 from silversmith.cohorts.drawings import OBJECT, read_drawing
-from silversmith.cohorts.manifest import _NO_FILE as NO_FILE
+from silversmith.cohorts.manifest import NO_FILE
 from silversmith.cohorts.settings import Rules, structure_name
 from silversmith.cohorts.sources import File
 from silversmith.errors import InputError

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -15,12 +15,12 @@ import pandas as pd
 
 from silversmith.cohorts.cohort import listed
 from silversmith.cohorts.drawings import OBJECT
-from silversmith.cohorts.manifest import _ALIASES as ALIASES
+from silversmith.cohorts.manifest import ALIASES
 from silversmith.cohorts.settings import Rules
 from silversmith.errors import InputError
 from silversmith.io.load import PathLike
 from silversmith.io.tables import read_table
-from silversmith.studies.analysis.trial_answers import read_answers
+from silversmith.studies.analysis.trial_answers import TIME, read_answers
 from silversmith.studies.analysis.trial_files import TrialFiles
 from silversmith.studies.reads import Assignment, CaseData, Outcome, Read, StudyData
 from silversmith.studies.timing import Times
@@ -155,7 +155,7 @@ class _Study:
 
 
 def _with_keys(table: pd.DataFrame, name: str) -> pd.DataFrame:
-    """Refuse empty keys, give each name one spelling, and count repeats from 0."""
+    """Refuse empty keys, give each name its commonest spelling, and count repeats from 0."""
     if "structure" not in table:
         table = table.assign(structure=OBJECT)
     empty = table[list(KEYS)] == ""
@@ -165,8 +165,9 @@ def _with_keys(table: pd.DataFrame, name: str) -> pd.DataFrame:
             "line, and remove lines that are no trials, such as totals."
         )
     for key in KEYS:
-        plain = table[key].str.normalize("NFKC").str.casefold().str.split().str.join(" ")
-        table[key] = table[key].groupby(plain).transform("first")
+        names = table[key].str.split().str.join(" ")
+        plain = names.str.normalize("NFKC").str.casefold().str.rstrip(".")
+        table[key] = names.groupby(plain).transform(lambda same: Counter(same).most_common(1)[0][0])
     if "repeat" in table and table["repeat"].notna().all() and table["repeat"].min() == 1:
         table["repeat"] -= 1
     return table
@@ -178,7 +179,7 @@ def _notes(table: pd.DataFrame) -> list[str]:
     return [
         f"The column {column} is not taken for working time. If it is, call it seconds or minutes."
         for column in table
-        if re.search("time|duration|second|minute", str(column))
+        if TIME.search(str(column))
     ]
 
 
@@ -220,7 +221,7 @@ def _manual(methods: list[str], given: str | None) -> str | None:
 def _unlisted(trials: list[Assignment]) -> list[Assignment]:
     """Find the trials that others did, and that a reader of the same method has no row for."""
     scored = [each for each in trials if not each.practice and not each.repeat]
-    listed = {(each.reader, each.method, each.case, each.structure) for each in scored}
+    present = {(each.reader, each.method, each.case, each.structure) for each in scored}
     sittings = dict.fromkeys((each.reader, each.method) for each in scored)
     readers = dict.fromkeys(reader for reader, _ in sittings)
     methods = dict.fromkeys(method for _, method in sittings)
@@ -230,5 +231,5 @@ def _unlisted(trials: list[Assignment]) -> list[Assignment]:
     return [
         Assignment(reader=reader, method=method, case=case, structure=structure)
         for (reader, method), (case, structure) in product(sittings, targets)
-        if (reader, method, case, structure) not in listed
+        if (reader, method, case, structure) not in present
     ]

@@ -7,6 +7,7 @@ from statistics import fmean
 from silversmith.cohorts.cohort import listed
 from silversmith.reports.blocks import counted
 from silversmith.studies.analysis.measured import MeasuredStudy
+from silversmith.studies.analysis.measurements import PRECISIONS, metric_of
 from silversmith.studies.analysis.panel import MOST_GROUPS
 from silversmith.studies.reads import Outcome
 
@@ -57,6 +58,8 @@ def notices(study: MeasuredStudy) -> Iterator[str]:
         yield "With one reader there are no intervals."
     elif len(study.cases) == 1:
         yield "With one case, the intervals cover other readers only, and not other images."
+    elif narrow := _from_one_case(study):
+        yield f"From one case only, so that the intervals do not cover other images: {narrow}."
     unscored = [each.case for each in study.targets if not each.reference and not each.voters]
     if unscored:
         yield f"Accuracy is not measured where there is no reference: {_cases(unscored)}."
@@ -86,16 +89,16 @@ def _design(study: MeasuredStudy) -> Iterator[str]:
         yield f"Practice ({counted(practice, 'trial')}) was left out."
     missing, given_up = _unanswered(study)
     absent = sum(read.outcome == Outcome.ABSENT for read in study.reads)
-    yield (
-        f"Of {counted(len(study.assigned), 'trial')}, {len(study.reads)} were scored, {missing} "
-        f"were missing, and readers could not do {given_up}."
-    )
+    yield f"Of {counted(len(study.assigned), 'trial')}, {len(study.reads)} were scored."
+    if missing or given_up:
+        yield (
+            f"The others were missing ({missing}), or readers could not do them ({given_up}). "
+            "Nothing was imputed: means use all scored trials, and comparisons the matched ones."
+        )
     if absent:
         yield f"The answer that a structure was absent ({absent}) counted as an empty mask."
     if data.withdrawn:
         yield f"{counted(len(data.withdrawn), 'reader')} withdrew."
-    if missing or given_up:
-        yield "Nothing was imputed: means use all scored trials, and comparisons the matched ones."
 
 
 def _measures(study: MeasuredStudy) -> Iterator[str]:
@@ -143,10 +146,10 @@ def _statistics(study: MeasuredStudy) -> Iterator[str]:
         yield (
             f"Methods were compared with {study.baseline}, matched by {matched}: times and sizes "
             "as ratios of geometric means, and the rest as differences. Two-sided p values were "
-            "corrected by Holm's method, among the primary measures (Dice, precision and time) and "
+            "corrected by Holm-Šidák, among the primary measures (Dice, precision and time) and "
             "apart from those among the others; intervals were not. Non-inferiority of Dice and "
             f"precision was tested against a margin of {study.options.margin:g}, one-sided at "
-            "0.025 with Holm's correction."
+            "0.025 with Bonferroni's correction."
         )
     yield f"The analysis used Silversmith {version('silversmith')}."
 
@@ -154,6 +157,15 @@ def _statistics(study: MeasuredStudy) -> Iterator[str]:
 def _unanswered(study: MeasuredStudy) -> tuple[int, int]:
     missing = sum(not trial.practice for trial in study.data.missing)
     return missing, len(study.assigned) - len(study.reads) - missing
+
+
+def _from_one_case(study: MeasuredStudy) -> str:
+    labels = (
+        metric_of(metric).label.lower()
+        for metric in ("dice", *PRECISIONS, "seconds")
+        if any(len(set(each.column("case"))) == 1 for each in study.by_method(metric).values())
+    )
+    return ", ".join(labels)
 
 
 def _cases(names: list[str]) -> str:

@@ -10,12 +10,11 @@ import panel as pn
 
 from silversmith.errors import InputError
 from silversmith.io.write import file_name
-from silversmith.metrics.settings import DRAWN
 from silversmith.reports.blocks import Block, Notice
 from silversmith.studies.analysis.mask_export import write_masks
 from silversmith.studies.analysis.results import StudyResults
 from silversmith.studies.analysis.sections import SECTIONS
-from silversmith.studies.analysis.settings import MARGIN, REFERENCE, REGION, Options
+from silversmith.studies.analysis.settings import SETTINGS, Options
 from silversmith.studies.settings import IDLE_THRESHOLD
 from silversmith.workspace.studies.live import LiveAnalysis
 from silversmith.workspace.studies.rows import Study
@@ -92,7 +91,7 @@ class ResultsTab(pn.viewable.Viewer):
                 value=getattr(view.options, each.name),
                 on_change=partial(self._set, each.name),
             )
-            for each in (REFERENCE, REGION, DRAWN, MARGIN)
+            for each in SETTINGS
         )
         idle = control(
             IDLE_THRESHOLD,
