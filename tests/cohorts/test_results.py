@@ -247,6 +247,15 @@ def test_results_never_replace_other_files_nor_become_input(tmp_path):
         ss.fuse_cohort(pattern, tmp_path)
     for _ in range(2):
         assert ss.fuse_cohort(pattern, tmp_path / "out", report=False).raters == list(RATERS)
+    fused = f"{tmp_path}/out/consensus/{{case}}/staple.nii.gz"
+    for reference, why in [
+        (fused, "one of the inputs"),
+        (tmp_path / "a/bo.nii.gz", "another command"),
+    ]:
+        prediction = f"{tmp_path}/{{case}}/ann.nii.gz" if reference == fused else reference
+        with pytest.raises(ss.InputError, match=why):
+            ss.compare_cohort(prediction, reference, tmp_path / "out")
+    assert (tmp_path / "out/scores.csv").exists()
 
 
 def test_a_manifest_maps_labels_by_row_and_its_names_stay_inside_the_folder(tmp_path):

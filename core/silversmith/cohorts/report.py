@@ -30,9 +30,9 @@ def build_report(results: CohortResults, cases: FindCase, *, title: str) -> Repo
     """Gather the tables, the charts and pictures of the worst cases."""
     report = Report(title).text(f"{results.headline()} {method_in_words(results)}")
     grave = results.preflight[results.preflight["level"] != "note"]
-    for (level, _), rows in grave.groupby(["level", "kind"], sort=False):
-        case, message = rows.iloc[0][["case", "message"]]
-        more = f" The pre-flight report has {len(rows) - 1} more of this kind." * (len(rows) > 1)
+    for (level, _), alike in grave.groupby(["level", "kind"], sort=False):
+        case, message = alike.iloc[0][["case", "message"]]
+        more = f" The pre-flight report has {len(alike) - 1} more of this kind." * (len(alike) > 1)
         report.notice(f"{str(level).capitalize()}{f' in {case}' * bool(case)}: {message}{more}")
 
     for number, structure in enumerate(results.structures):

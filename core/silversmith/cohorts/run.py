@@ -15,7 +15,7 @@ from silversmith.cohorts.outcome import Outcome
 from silversmith.cohorts.patterns import JOURNAL
 from silversmith.cohorts.results import TABLES, CohortResults
 from silversmith.cohorts.settings import Rules
-from silversmith.cohorts.sources import file_stamp
+from silversmith.cohorts.sources import File, file_stamp
 from silversmith.cohorts.work import FORMAT, MASKS, Work, work_through
 from silversmith.errors import InputError
 from silversmith.io.load import PathLike
@@ -28,6 +28,7 @@ from silversmith.threads import thread_count
 REPORT = "report.html"
 CONVENTIONS = "conventions.json"
 
+_HAS_REFERENCE = "has_reference"
 _BUSY_THREADS = 2
 _CASES_WORTH_PROCESSES = 40
 _PUBLISHED = (REPORT, CONVENTIONS, *(f"{name}.csv" for name in TABLES))
@@ -175,47 +176,53 @@ def _workers(count: int, cases: int) -> Workers:
 def _resume(
     cohort: Cohort, work: Work, folder: Path, workers: Workers, progress: Progress
 ) -> CohortResults:
-    if not (folder / JOURNAL).exists():
-        for name in (*_PUBLISHED, MASKS):
-            if (folder / name).exists():
-                raise InputError(
-                    f"{folder / name} is not from an earlier run, and would be replaced. "
-                    "Choose another folder."
-                )
+    _check_nothing_is_lost(cohort, folder)
     with Journal(folder / JOURNAL) as journal:
+        if journal.get(_HAS_REFERENCE, cohort.has_reference) != cohort.has_reference:
+            raise InputError(
+                f"{folder} holds the results of another command. Choose another folder."
+            )
+        journal.add(_HAS_REFERENCE, cohort.has_reference)
         # Tables of an earlier run must not outlive the masks that they describe.
         _remove(folder, _PUBLISHED)
 
         def stored(key: str) -> Outcome | None:
             record = journal.get(key)
-            return (
-                Outcome.from_dict(record["outcome"])
-                if record and record["format"] == FORMAT
-                else None
-            )
+            if record is None or record["format"] != FORMAT:
+                return None
+            return Outcome.from_dict(record["outcome"])
 
         def intact(case: Case) -> Outcome | None:
             outcome = stored(_key(case.name, case.structure))
             stamps = outcome.files.items() if outcome else ()
-            return (
-                outcome
-                if all(file_stamp(folder / name) == stamp for name, stamp in stamps)
-                else None
-            )
+            changed = any(file_stamp(folder / name) != stamp for name, stamp in stamps)
+            return None if changed else outcome
 
         keys = [_key(case.name, case.structure) for case in cohort.cases]
-        for key in journal.keys() - set(keys):
+        for key in journal.keys() - {*keys, _HAS_REFERENCE}:
             if gone := stored(key):
                 _remove(folder, gone.files)
                 journal.add(key, None)
-        for outcome in work_through(
-            cohort, work, earlier=intact, workers=workers, progress=progress
-        ):
+        outcomes = work_through(cohort, work, earlier=intact, workers=workers, progress=progress)
+        for outcome in outcomes:
             key = _key(outcome.case, outcome.structure)
             if before := stored(key):
                 _remove(folder, before.files.keys() - outcome.files.keys())
             journal.add(key, {"format": FORMAT, "outcome": outcome.to_dict()})
         return CohortResults(filter(None, map(stored, keys)), conventions(cohort, work))
+
+
+def _check_nothing_is_lost(cohort: Cohort, folder: Path) -> None:
+    ours = {folder / name for name in (*_PUBLISHED, MASKS)}
+    if (folder / JOURNAL).exists():
+        masks = (folder / MASKS).resolve()
+        files = (s.path for case in cohort.cases for s in case.sources() if isinstance(s, File))
+        in_the_way = next((path for path in files if path.resolve().is_relative_to(masks)), None)
+        why = "is one of the inputs"
+    else:
+        in_the_way, why = min(filter(Path.exists, ours), default=None), "is not from an earlier run"
+    if in_the_way:
+        raise InputError(f"{in_the_way} {why}, and would be replaced. Choose another folder.")
 
 
 def _key(case: str, structure: str) -> str:

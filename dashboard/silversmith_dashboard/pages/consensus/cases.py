@@ -70,7 +70,9 @@ class CasesView:
 
     def _show_numbers(self, tables: tuple[pd.DataFrame, pd.DataFrame]) -> None:
         scores, findings = tables
-        self._scores.show(scores.to_dict("records"), {heading: heading for heading in scores})
+        self._scores.show(
+            scores.to_dict("records"), {heading: heading for heading in scores.columns}
+        )
         self._notes.show(
             *(
                 text(message, muted=True) if level == "note" else problem(message)

@@ -6,7 +6,8 @@ from functools import partial
 import panel as pn
 
 from silversmith.cohorts.digest import preflight_grid
-from silversmith.cohorts.results import CohortResults, Question
+from silversmith.cohorts.results import CohortResults
+from silversmith.cohorts.tabulate import Question
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.layout import Slot, card
 from silversmith_dashboard.components.table import Table

@@ -32,9 +32,11 @@ def raters_view(session: Session, results: CohortResults) -> pn.Column:
             ["Means over cases, with 95% intervals."] * (len(results.case_names) > 1) + sentences
         )
         table = Table(
-            {heading: heading for heading in means}, means.to_dict("records"), max_height=420
+            {heading: heading for heading in means.columns},
+            means.to_dict("records"),
+            max_height=420,
         )
-        plots = [card("", pn.panel(Plot(chart, height=330))) for chart in drawn]
+        plots = [card("", Plot(chart, height=330)) for chart in drawn]
         slot.show(
             pn.Row(*plots[:2], sizing_mode="stretch_width"),
             card("", text(caption, muted=True), table),
