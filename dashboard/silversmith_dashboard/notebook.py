@@ -1,6 +1,7 @@
 """The slice viewer in Jupyter."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import panel as pn
 import xarray as xr
@@ -16,7 +17,7 @@ def view(
 ) -> SliceViewer:
     """Show an image with masks, labels or probabilities over it, as a cell's result.
 
-    Slices are sent as they are looked at, so the notebook stays small and needs its kernel.
+    Slices are sent as they are looked at, so the viewer needs a running kernel.
 
     Parameters
     ----------
@@ -31,7 +32,13 @@ def view(
             named.append(Overlay(each, subject(each, f"Overlay {len(named) + 1}")))
         else:
             named += [Overlay(array, name) for name, array in each.items()]
-    pn.extension(inline=True)
+    _load_panel()
     viewer = SliceViewer(None, height=height)
     viewer.show(check_image(image), named)
     return viewer
+
+
+@cache
+def _load_panel() -> None:
+    """Put Panel's scripts into the notebook, so that it works offline. They are 6 MB, so once."""
+    pn.extension(inline=True)

@@ -1,7 +1,11 @@
 """The editor's tools, worked with a real pointer and judged by the voxels that are downloaded."""
 
+import re
+from urllib.request import urlopen
+
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from scipy import ndimage
 
@@ -9,8 +13,7 @@ import silversmith as ss
 from silversmith.grid import Grid
 from silversmith.workspace.scans import Scans
 from support.editing import APART, BRIGHT, DIM, SHAPE, EditorPage, blocks, filled, saved
-
-PLANES = {"z": (1, 2), "y": (0, 2), "x": (0, 1)}
+from support.waiting import eventually
 
 
 def core(box):
@@ -31,6 +34,27 @@ def at(normal, index, rows, columns):
     return tuple(box)
 
 
+def turn_and_zoom(surface):
+    expect(surface).to_have_attribute("data-triangles", re.compile("^[1-9]"))
+    mouse = surface.page.mouse
+
+    def picture():
+        url = surface.locator("canvas").evaluate("(canvas) => canvas.toDataURL()")
+        red, _, blue = np.asarray(Image.open(urlopen(url)).convert("RGB"), int).transpose(2, 0, 1)
+        return red > blue + 30
+
+    home = picture()
+    assert 0.02 < home.mean() < 0.5
+    surface.hover()
+    mouse.wheel(0, -100)
+    eventually(lambda: picture().sum() > 1.2 * home.sum())
+    zoomed = picture()
+    surface.drag_to(surface, source_position={"x": 50, "y": 50})
+    eventually(lambda: (picture() != zoomed).mean() > 0.01)
+    surface.dblclick()
+    eventually(lambda: np.array_equal(picture(), home))
+
+
 def test_clicking_through_the_hierarchy(tab, project, tmp_path):
     image = blocks(oblique=True)
     scan = Scans(project).add("Blocks", image)
@@ -44,18 +68,28 @@ def test_clicking_through_the_hierarchy(tab, project, tmp_path):
     assert colours[0] != colours[1]
 
     main.click((16, 20))
-    assert holds(editor.exported(tmp_path, image), BRIGHT)
-    expect(page.locator(".surface")).not_to_have_attribute("data-triangles", "0")
+    first = editor.exported(tmp_path, image)
+    assert holds(first, BRIGHT)
+    turn_and_zoom(page.locator(".surface"))
     tab.choose("Compare with", "Truth")
-    result = ss.compare(image.copy(data=saved(project, scan)), image.copy(data=filled(BRIGHT)))
+    result = ss.compare(image.copy(data=first), image.copy(data=filled(BRIGHT)))
     expect(editor.figure("Dice")).to_have_text(f"{result.dice:.3f}")
     expect(editor.figure("HD95")).to_have_text(f"{result.hd95:.3g} mm")
     expect(editor.figure("Volume")).to_have_text(f"{result.volume / 1000:.3g} mL")
 
-    regions.drag((16, 37), (20, 37), (37, 48))
+    regions.drag((16, 37), (16, 55))
     editor.settle()
-    assert saved(project, scan).all()
+    assert holds(~saved(project, scan), APART)
     editor.key("Control+z")
+    editor.key("q")
+    page.get_by_label("How far a region is taken").select_option("This slice only")
+    regions.drag((20, 35), (20, 60), (45, 60), (45, 35))
+    editor.settle()
+    added = saved(project, scan) & ~first
+    assert added[10].sum() == added.sum() == pytest.approx(filled(APART)[10].sum(), rel=0.3)
+    assert added[10, 37, 48]
+    page.get_by_label("How far a region is taken").select_option("All slices")
+    editor.key("Control+z", "q")
     regions.click((16, 37), (37, 48))
     regions.click((16, 20), key="Control")
     assert holds(editor.exported(tmp_path, image), DIM, APART)
@@ -102,7 +136,7 @@ def test_manual_tools_in_each_plane(tab, project, tmp_path, oblique):
         along = ((places - start) @ way / (way @ way or 1)).clip(0, 1)
         return np.linalg.norm(places - start - along[..., None] * way, axis=-1) <= radius
 
-    for normal in PLANES:
+    for normal in "zyx":
         editor.page.get_by_label("Plane").select_option(normal)
         pane = editor.pane()
         pane.go_to(**{normal: 5})
@@ -135,12 +169,23 @@ def test_manual_tools_in_each_plane(tab, project, tmp_path, oblique):
         prism = at(normal, slice(5, 10), slice(9, 16), slice(5, 21))
         np.testing.assert_array_equal(saved(project, scan), filled(prism))
 
+        editor.key("e")
+        editor.page.get_by_label("Diameter in mm").fill("1")
+        pane.go_to(**{normal: 7})
+        pane.click((12, 12))
+        editor.settle()
+        assert saved(project, scan).sum() == filled(prism).sum() - 1
+        tab.click("Fill holes")
+        editor.settle()
+        np.testing.assert_array_equal(saved(project, scan), filled(prism))
+
         tab.click("Clear")
+        editor.page.get_by_label("Diameter in mm").fill("5.2")
         editor.key("b")
         editor.page.get_by_label("Brush shape").select_option("ball")
         pane.click((10, 30))
         editor.settle()
-        centre = at(normal, 9, 10, 30)
+        centre = at(normal, 7, 10, 30)
         np.testing.assert_array_equal(saved(project, scan), near(centre, centre, 2.6))
         editor.key("z")
 
@@ -195,6 +240,10 @@ def test_structures_level_set_and_files(tab, project, tmp_path):
     masks = Scans(project).all(kind="mask", image_id=scan.id)
     for mask, segment in zip(masks, segments.values(), strict=True):
         np.testing.assert_array_equal(Scans(project).load(mask.id), segment)
+    tab.click("Remove Structure 2")
+    expect(page.locator(".structure")).to_have_count(1)
+    editor.key("z")
+    expect(page.locator(".structure")).to_have_count(2)
     assert tab.unnamed_controls() == []
     editor.key("?")
     expect(page.get_by_role("dialog", name="Shortcuts")).to_contain_text("Undo")

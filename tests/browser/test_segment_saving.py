@@ -56,6 +56,9 @@ def test_two_tabs_and_a_reload(tab, open_tab, server, profile, project):
     first.until("desk.state.revision === 0")
     tab.choose("Segmentation", "Segmentation 1")
     first.until("desk.state.revision === 3")
+    first.menu("More", "Rename")
+    tab.answer("First opinion")
+    expect(tab.page.get_by_role("combobox", name="Segmentation")).to_contain_text("First opinion")
     first.menu("More", "Delete")
     tab.answer()
     first.until("desk.state.revision === 0")
@@ -140,3 +143,11 @@ def test_colour_time_and_a_volume_that_takes_a_job(tab, project, tmp_path):
     assert saved(project, large)[APART].mean() > 0.5
     tab.choose("Preset", "Colour cryosection")
     expect(tab.page.get_by_role("button", name="Find regions", exact=True)).to_be_visible()
+
+    tab.page.get_by_label("Depth", exact=True).fill("1")
+    editor.pane(1).hover((5, 5))
+    tab.click("Run on a batch")
+    expect(tab.page.get_by_role("button", name="Use the editor's depth")).to_be_visible()
+    tab.click("Edit a scan")
+    editor.pane(1).expect_index(z=10)
+    editor.until("desk.state.revision === 1")

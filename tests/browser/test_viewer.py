@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from support import viewers
 from support.panes import Pane
+from support.waiting import eventually
 
 
 def test_moving_through_an_image(tab):
@@ -36,6 +37,10 @@ def test_moving_through_an_image(tab):
     assert pane.points((12, 33))[0][1] > after[0][1] + 20
     page.keyboard.press("0")
     assert pane.points((12, 33), (13, 34)) == before
+    tab.click("Zoom")
+    eventually(lambda: pane.element.evaluate("(pane) => pane.camera.zoom") > 1)
+    assert pane.element.evaluate("({ camera }) => [camera.row, camera.column]") == [14.5, 39.5]
+    page.get_by_label("Fit the image").first.click()
 
     page.get_by_label("Window", exact=True).first.select_option("CT lung")
     assert linked.element.evaluate("(pane) => pane.scene.window") == [-1350, 150]

@@ -18,7 +18,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 def ramp():
     """A 4D image whose value spells its voxel's index: tzzyyxx."""
-    t, z, y, x = np.indices((3, 12, 40, 64), dtype=np.int32)
+    t, z, y, x = np.indices((3, 12, 60, 64), dtype=np.int32)
     return ss.as_image(t * 10**6 + z * 10**4 + y * 100 + x, "tzyx", spacing=SPACING)
 
 
@@ -57,6 +57,7 @@ def build(session):
         button("Squares", lambda: left.param.update(tool="square")),
         button("Polygons", lambda: left.param.update(tool="polygon")),
         button("First slice", lambda: left.go_to({"z": 0})),
+        button("Zoom", lambda: left.zoom_to({"y": slice(10, 20), "x": slice(30, 50)})),
         button("Colour", show_colour),
         said,
     ]

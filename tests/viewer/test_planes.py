@@ -62,3 +62,9 @@ def test_a_volume_of_one_slice_has_one_plane():
 def test_a_line_is_refused():
     with pytest.raises(InputError, match="Two of z, y and x"):
         describe_planes(Grid.create("x", (4,)))
+
+
+@pytest.mark.parametrize("shape", [(10, 20_000), (9000, 9000)])
+def test_a_slice_too_large_for_a_canvas_is_refused(shape):
+    with pytest.raises(InputError, match="Crop the image"):
+        describe_planes(Grid.create("yx", shape))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import param
-from panel.custom import Child
+from panel.viewable import Child
 
 from silversmith_dashboard.components.feed import FedComponent
 from silversmith_dashboard.editor.backend import EditorBackend
@@ -25,7 +25,8 @@ class EditorView(FedComponent):
     below = Child(doc="The controls below it.")
     depth = param.Number(None, doc="Where the user has cut the tree, in edge-map units.")
 
-    setup = param.Dict(default={})
+    # One parameter, as two might not reach the browser together.
+    backend = param.Dict(default=None)
     pulse = param.Integer()
 
     _stylesheets = [  # noqa: RUF012
@@ -37,8 +38,11 @@ class EditorView(FedComponent):
         self._on_crop = on_crop
         super().__init__(session, "editor/page.js", **params)
 
-    def show(self, backend: EditorBackend) -> None:
-        self._serve(backend.actions, setup=backend.setup, depth=None)
+    def show(self, backend: EditorBackend) -> None:  # type: ignore[override]
+        self.backend = {"feed": self._serve(backend.actions), "setup": backend.setup}
+
+    def clear(self) -> None:
+        self.backend = None
 
     def refresh(self) -> None:
         """Have the browser fetch the backend's regions, reference and masks again."""

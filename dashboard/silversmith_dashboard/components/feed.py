@@ -57,7 +57,6 @@ class FedComponent(JSComponent):
 
     script = param.String(doc="The URL of the module that exports `render`, or its file name.")
     sources = param.Dict(default={}, doc="Without a server, the text of each module by name.")
-    feed = param.String(doc="The URL of the feed.")
 
     _esm = STATIC / "viewer" / "mount.js"
     _stylesheets = [(STATIC / "viewer" / "viewer.css").read_text("utf-8")]  # noqa: RUF012
@@ -76,13 +75,13 @@ class FedComponent(JSComponent):
             script=session.static(script) if session else (STATIC / script).name, **params
         )
 
-    def _serve(self, actions: Actions, **changes: Any) -> None:
-        """Answer with these actions from now on, and change other parameters in the same step."""
+    def _serve(self, actions: Actions) -> str:
+        """Answer with these actions from now on. Return their feed's URL, if there is a server."""
         self._actions = actions
-        if self._session is not None:
-            self._feeds.append(Feed(self._session, actions))
-            changes["feed"] = self._feeds[-1].url
-        self.param.update(**changes)
+        if self._session is None:
+            return ""
+        self._feeds.append(Feed(self._session, actions))
+        return self._feeds[-1].url
 
     def _receive(self, data: dict[str, Any]) -> None:
         """Take a message from the component's JavaScript."""

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from silversmith.errors import InputError
 from silversmith.grid import WORLD_ORDER, Grid
 
+LONGEST_SIDE = 16_384
+MOST_PIXELS = 80_000_000
+
 _LEFT, _POSTERIOR, _SUPERIOR = np.eye(3)
 _VIEWS = (  # by the patient's axis that the view looks along: its name, right and down
     ("Sagittal", _POSTERIOR, -_SUPERIOR),
@@ -24,6 +27,13 @@ def describe_planes(grid: Grid) -> list[dict[str, Any]]:
     pairs = list(combinations(grid.spatial_dims, 2))[::-1]
     if not pairs:
         raise InputError(f"The image has the axes {grid.dims}. Two of z, y and x are needed.")
+    for pair in pairs:
+        rows, columns = (grid.sizes[dim] for dim in pair)
+        if max(rows, columns) > LONGEST_SIDE or rows * columns > MOST_PIXELS:
+            raise InputError(
+                f"The image's slices are {columns} x {rows}, and a browser can show at most "
+                f"{LONGEST_SIDE} along a side and {MOST_PIXELS:,} pixels. Crop the image."
+            )
     # A plane that is one voxel thin shows nothing.
     roomy = [pair for pair in pairs if min(grid.sizes[dim] for dim in pair) > 1]
     return [_describe(grid, *pair) for pair in roomy or pairs[:1]]

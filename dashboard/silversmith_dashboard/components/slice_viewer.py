@@ -99,10 +99,11 @@ class SliceViewer(FedComponent):
     """
 
     position = param.Dict(default={}, doc="The voxel that the slices pass through, by dim.")
-    tool = param.Selector(default=None, objects=[None, "square", "polygon"])
+    tool: Any = param.Selector(default=None, objects=[None, "square", "polygon"])
     square_sides = param.List(default=[8, 256], doc="The smallest and largest square to drag.")
     placeholder = param.String(default="No image is chosen.", doc="Shown in place of an image.")
 
+    feed = param.String()
     content = param.Dict(default={})
     focus = param.Dict(default=None)
     marks = param.List(default=[])
@@ -113,9 +114,9 @@ class SliceViewer(FedComponent):
         self._on_square: list[Callable[[Region], object]] = []
         self._on_polygon: list[Callable[[DrawnPolygon], object]] = []
         super().__init__(session, "viewer/viewer.js", group=secrets.token_hex(4), **params)
-        self._serve({"slice": self._slice})
+        self.feed = self._serve({"slice": self._slice})
 
-    def show(
+    def show(  # type: ignore[override]
         self,
         image: xr.DataArray | LazyImage | None,
         overlays: Sequence[Overlay] = (),
@@ -162,7 +163,7 @@ class SliceViewer(FedComponent):
         """Zoom in on a box, with room round it. Use `go_to` to choose the slice."""
         self.focus = {"region": spans(region), "request": next(_versions)}
 
-    def link(self, other: "SliceViewer") -> None:
+    def link(self, other: "SliceViewer") -> None:  # type: ignore[override]
         """Share the window with another viewer; on images of one size, position and zoom too."""
         other.group = self.group
 
@@ -200,7 +201,8 @@ class SliceViewer(FedComponent):
         dims = spanned_dims(self._shown.grid, index)
         if "side" in data:
             starts = zip(dims, (int(data["top"]), int(data["left"])), strict=True)
-            square = {**index, **{dim: slice(at, at + int(data["side"])) for dim, at in starts}}
+            sides = {dim: slice(at, at + int(data["side"])) for dim, at in starts}
+            square: Region = {**index, **sides}
             for on_square in self._on_square:
                 on_square(square)
         else:

@@ -70,12 +70,13 @@ class EditorBackend:
         self.grid = grid = self.scan.grid
         self.reference: Reference | None = None
         self.regions: Regions | None = None
-        if "region" in tools:
-            tree = Trees(project).find(self.scan.id, segmentation.tree_settings)
-            self.regions = tree and Regions(tree, grid, segmentation.tree_settings)
+        settings = segmentation.tree_settings
+        if "region" in tools and (tree := Trees(project).find(self.scan.id, settings)):
+            self.regions = Regions(tree, grid, settings)
         self.setup = {
             "geometry": describe_grid(grid),
             "steps": dict(zip(grid.spatial_dims, grid.basis.tolist(), strict=True)),
+            "colour": self.scan.channels > 1,
             "tools": sorted(self._tools),
             "memory": zlib.crc32(f"{segmentation.id} {segmentation.created}".encode()),
             "levelSet": {

@@ -37,7 +37,7 @@ class Reference:
         self.version = next(_versions)
         self._grid = Grid.of(mask)
         self._box = bounding_box(mask.values)
-        self._drawn_phases = mask.values.reshape(self._grid.full_shape[0], -1).any(axis=1)
+        self._drawn_phases = [phase.any() for phase in mask.values.reshape(self._grid.full_shape)]
 
     def scores(self, patch: Patch, at: Point) -> dict[str, str]:
         """Return the Dice and HD95 of one time point's voxels."""

@@ -13,7 +13,7 @@ from silversmith.segmentation.tree import WatershedTree
 from silversmith.workspace.trees import TreeSettings
 from silversmith_dashboard.components.slices import Index, tile
 
-_FIRST_CUT = 0.4
+_FIRST_CUT = 0.3
 """How far along the depth slider starts: most structures are then a few regions each."""
 
 

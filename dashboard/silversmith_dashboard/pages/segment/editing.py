@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
@@ -78,7 +79,7 @@ class Editing(Viewer):
     @property
     def _backend(self) -> EditorBackend:
         if self._opened is None:
-            raise InputError("No scan is open. Add one on the Data page.")
+            raise InputError("No scan is open. Choose one first.")
         return self._opened.backend
 
     def _open(self, scan: Scan | None, wanted: int | None) -> None:
@@ -88,6 +89,10 @@ class Editing(Viewer):
             empty = empty_state("No scan to segment", advice, way, icon="gesture")
             self._page.show(page_layout([self._modes], empty))
             return
+        # No one must draw on one scan while the page names another.
+        self._opened = None
+        self._editor.clear()
+        self._finder.open(None)
         work = partial(state.open_segmentation, self._project, scan, wanted)
         self._session.run(work, self._show, key=self)
 
@@ -128,11 +133,10 @@ class Editing(Viewer):
         self._session.run(load, show, key=self._references)
 
     def _follow_depth(self, event: param.parameterized.Event) -> None:
-        """Offer the depth that was last looked at for the run on a batch."""
-        regions = self._backend.regions
-        if event.new is not None and regions and regions.tree.strongest_edge:
+        regions = self._opened.backend.regions if self._opened else None
+        if event.new and regions and regions.tree.strongest_edge:
             share = min(event.new / regions.tree.strongest_edge, DEPTH.maximum)
-            self._settings.depth = DEPTH.check(float(f"{share:.3g}"))
+            self._settings.editors_depth = float(f"{share:.3g}")
 
     def _create(self) -> None:
         scan = self._backend.scan
@@ -187,7 +191,7 @@ class Editing(Viewer):
         download(self._session, produce, subject=f"segmentation {chosen}")
 
 
-def _menu(label: str, actions: Mapping[str, Callable[[], object]], **params: object) -> Part:
+def _menu(label: str, actions: Mapping[str, Callable[[], object]], **params: Any) -> Part:
     menu = pmui.MenuButton(
         label=label,
         items=[{"label": name} for name in actions],
@@ -196,5 +200,9 @@ def _menu(label: str, actions: Mapping[str, Callable[[], object]], **params: obj
         sx={"fontSize": 13, "height": 32, "textTransform": "none"},
         **params,
     )
-    menu.on_click(lambda item: actions[item["label"]]())
+
+    def chosen(item: Any) -> None:
+        actions[item["label"]]()
+
+    menu.on_click(chosen)
     return menu

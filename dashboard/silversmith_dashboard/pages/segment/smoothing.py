@@ -1,8 +1,11 @@
 """The controls for how regions are found."""
 
+from typing import Any
+
 import param
 
 from silversmith.segmentation.settings import PRESET, PRESETS, TREE_SETTINGS
+from silversmith.settings import Setting
 from silversmith_dashboard.components.controls import control, select
 from silversmith_dashboard.components.layout import Part
 from silversmith_dashboard.pages.segment.state import TREE_NAMES, Settings
@@ -22,4 +25,5 @@ def smoothing_controls(settings: Settings) -> list[Part]:
     options = {**PRESET.options, _CUSTOM: "Custom"}
     presets = select(PRESET.label, options, on_change=apply, value=settings.preset() or _CUSTOM)
     settings.param.watch(follow, TREE_NAMES)
-    return [presets, *(control(setting, settings) for setting in TREE_SETTINGS)]
+    sliders: tuple[Setting[Any], ...] = TREE_SETTINGS
+    return [presets, *(control(setting, settings) for setting in sliders)]

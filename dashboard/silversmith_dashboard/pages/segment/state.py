@@ -29,6 +29,7 @@ class Settings(param.Parameterized):
     time_step = param.Number(TREE_SETTINGS[2].default)
     floor = param.Number(TREE_SETTINGS[3].default)
     depth = param.Number(DEPTH.default)
+    editors_depth = param.Number(None, doc="Where the editor's slider stands, as `depth` counts.")
 
     def for_tree(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in TREE_NAMES}

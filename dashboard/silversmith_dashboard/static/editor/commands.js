@@ -57,6 +57,7 @@ export function commandsOf(desk, { toolbox, layouts, showHelp }) {
       needs: "region",
       run: toggle("tint"),
     },
+    { name: "Lasso regions", keys: ["q"], needs: "region", run: toggle("lasso") },
     { name: "Errors against the reference", keys: ["d"], needs: "compare", run: toggle("errors") },
     { name: "One large view, and back", keys: ["s"], run: () => layouts.toggleLarge() },
     { name: "Next layout", keys: ["x"], run: () => layouts.nextLayout() },

@@ -25,6 +25,7 @@ export class CropTool {
     });
     this.apply = (region) => {
       this.#draft = null;
+      desk.scene.zoomTo(region ?? {}, 0.9);
       apply(region);
     };
     this.confirm = button("Find regions here", "Compute the regions in this box (Enter)", () =>

@@ -13,7 +13,16 @@ export class Desk {
   /** The level set that waits to be accepted, if any. */
   preview = null;
   /** What the user has chosen for display. */
-  choices = { structure: null, hidden: [], fill: true, masks: true, tint: true, errors: false };
+  choices = {
+    structure: null,
+    hidden: [],
+    fill: true,
+    masks: true,
+    tint: false,
+    errors: false,
+    lasso: false,
+    extent: "all",
+  };
   /** The depth at which the tree is cut, and the number of regions there. */
   cut = { depth: null, count: 0 };
   message = "";
@@ -85,6 +94,17 @@ export class Desk {
   setPreview(preview) {
     this.preview = preview;
     this.scene.setLayers(layersOf(this));
+  }
+
+  /** Move to the middle of a structure: at this time point, or else wherever it is drawn. */
+  goTo(structure) {
+    const locate = (at) => this.feed.ask("locate", { structure, at });
+    locate(this.phase)
+      .catch(() => locate({}))
+      .then(
+        (index) => this.scene.moveTo(index),
+        (error) => this.say(error.message),
+      );
   }
 
   say(message) {

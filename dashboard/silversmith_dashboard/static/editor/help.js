@@ -21,7 +21,7 @@ const GESTURES = [
 
 export function helpSheet(commands) {
   const capitalised = (keys) =>
-    keys.join(", ").replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
+    keys.map((key) => key.replace(/\b[a-z]/g, (letter) => letter.toUpperCase())).join(" or ");
   const keyed = commands.filter(({ keys }) => keys.length);
   const shortcuts = keyed.map(({ name, keys, shown }) => [name, shown ?? capitalised(keys)]);
   const close = button(icon(ICONS.remove), "Close", () => sheet.close());

@@ -19,8 +19,9 @@ export function layersOf({ state, choices, cut, structure, preview }) {
   for (const { name, version, color } of choices.masks ? state.structures : []) {
     if (choices.hidden.includes(name)) continue;
     const fill = choices.fill && !comparing ? MASK_FILL : 0;
-    const line = name === structure.name ? 1.5 : 1;
-    mask(`structure:${name}`, version, "structure", { label: name, color, fill, line });
+    const chosen = name === structure.name;
+    const line = chosen ? 1.5 : 1;
+    mask(`structure:${name}`, version, "structure", { label: name, color, fill, line, chosen });
   }
   if (comparing) {
     const version = `${state.reference} ${structure.version}`;
@@ -30,7 +31,7 @@ export function layersOf({ state, choices, cut, structure, preview }) {
         fill: 0.6,
       });
     }
-    mask("reference", state.reference, "error", { color: ERROR_COLORS.reference, line: 1 });
+    mask("reference", state.reference, "reference", { color: ERROR_COLORS.reference, line: 1 });
   }
   if (preview) {
     mask("preview", preview.version, "preview", {
@@ -49,14 +50,21 @@ function restyle(layers, looks) {
 /** The image with the masks over it. With a `tint`, also the regions, at that opacity. */
 export function imageView(layers, tint) {
   const regions = tint === null ? null : { fill: tint };
-  return restyle(layers, { image: {}, regions, structure: {}, error: {}, preview: {} });
+  return restyle(layers, {
+    image: {},
+    regions,
+    structure: {},
+    error: {},
+    reference: {},
+    preview: {},
+  });
 }
 
 export function regionsView(layers) {
-  const structure = { fill: 0, line: 2, color: "#ffffff" };
-  return restyle(layers, { image: {}, regions: { fill: 0.7 }, structure });
+  const shown = restyle(layers, { image: {}, regions: { fill: 0.6 }, structure: { fill: 0 } });
+  return shown.map((layer) => (layer.chosen ? { ...layer, line: 2, color: "#ffffff" } : layer));
 }
 
 export function maskView(layers) {
-  return restyle(layers, { structure: { fill: 0.9, line: 0 }, error: {}, preview: {} });
+  return restyle(layers, { structure: { fill: 0.9, line: 0 }, error: { fill: 1 }, preview: {} });
 }

@@ -76,9 +76,9 @@ export class Layouts {
   }
 
   #tint() {
-    const { tool, tint, regionsBeside } = this.desk.choices;
+    const { tool, tint, sliding, regionsBeside } = this.desk.choices;
     if (tool !== "regions") return null;
-    return tint && !regionsBeside ? TINT : 0;
+    return (tint || sliding) && !regionsBeside ? TINT : 0;
   }
 }
 

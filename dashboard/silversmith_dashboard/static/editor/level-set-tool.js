@@ -28,11 +28,12 @@ export class LevelSetTool {
     );
     this.acceptButton.className = "primary";
     this.discardButton = button("Discard", "Discard the preview (Esc)", () => this.leave());
+    this.weight = element("output");
     this.status = element("output");
     this.options = box(
       "group grow",
-      labelled("Intensity", this.lower, "to", this.upper),
-      labelled("Curvature", this.curvature),
+      labelled(desk.setup.colour ? "Colour distance" : "Intensity", this.lower, "to", this.upper),
+      labelled("Curvature", this.curvature, this.weight),
       labelled("Reach", this.reach, desk.setup.geometry.unit),
       this.acceptButton,
       this.discardButton,
@@ -54,6 +55,7 @@ export class LevelSetTool {
     return {
       release: () => {
         this.#seeds = [...this.#seeds.filter(({ t }) => t === seed.t), seed];
+        this.desk.scene.moveTo(seed);
         this.#grow();
       },
     };
@@ -128,6 +130,7 @@ export class LevelSetTool {
 
   #showStatus() {
     const { preview } = this.desk;
+    this.weight.value = this.curvature.valueAsNumber.toFixed(2);
     this.acceptButton.disabled = !preview || this.#growing;
     this.discardButton.disabled = !this.#seeds.length;
     this.status.value = this.#growing && this.#seeds.length ? "Growing…" : (preview?.size ?? "");

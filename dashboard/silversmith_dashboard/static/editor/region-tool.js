@@ -1,12 +1,14 @@
 // Click or drag through the regions of the watershed to add them, or to subtract them.
 
-import { box, button, element, labelled, slider } from "../viewer/dom.js";
-import { rounded } from "../viewer/numbers.js";
-import { reverses } from "../viewer/pointer.js";
-import { ERASE_COLOR, hoveredVoxel } from "./gestures.js";
+import { box, button, element, labelled, menu, slider } from "../viewer/dom.js";
+import { polyline } from "../viewer/outline-tool.js";
+import { GRAB_PIXELS, reverses } from "../viewer/pointer.js";
+import { ERASE_COLOR, hoveredVoxel, showsImage } from "./gestures.js";
 import { MASK_FILL } from "./layers.js";
+import { RegionPicker } from "./region-picker.js";
 import { regionAt, regionMask } from "./regions.js";
 
+const HOVER_FILL = 0.15;
 const SLIDER_STEPS_A_NOTCH = 10;
 
 export class RegionTool {
@@ -16,12 +18,29 @@ export class RegionTool {
   constructor(desk) {
     this.desk = desk;
     this.slider = slider("Depth", { className: "depth" }, (stop) => this.#goToStop(stop));
+    // The depth is chosen by the look of the regions, so they show while it is.
+    this.slider.onpointerenter = () => desk.choose({ sliding: true });
+    this.slider.onpointerleave = () => desk.choose({ sliding: false });
     this.readout = element("output");
     this.tint = button("Colour", "Colour the regions over the image (G)", () =>
       desk.choose({ tint: !desk.choices.tint }),
     );
-    this.controls = box("group grow", labelled("Depth", this.slider), this.readout, this.tint);
-    this.waiting = box("hint", "There are no regions yet. The manual tools work without them.");
+    this.lasso = button("Lasso", "A drag takes the regions that lie mostly inside it (Q)", () =>
+      desk.choose({ lasso: !desk.choices.lasso }),
+    );
+    const { sizes } = desk.setup.geometry;
+    const extents = [
+      ["all", sizes.t > 1 ? "All slices and times" : "All slices"],
+      sizes.t > 1 && sizes.z > 1 && ["phase", "This time only"],
+      (sizes.t > 1 || sizes.z > 1) && ["slice", "This slice only"],
+    ].filter(Boolean);
+    this.extent = menu("How far a region is taken", extents, (extent) => {
+      desk.choose({ extent });
+      desk.board.element.focus({ preventScroll: true });
+    });
+    const choices = [extents.length > 1 && this.extent, this.lasso, this.tint];
+    this.controls = box("group grow", labelled("Depth", this.slider), this.readout, ...choices);
+    this.waiting = box("hint", "No regions yet. The manual tools work without them.");
     this.options = box("group grow", this.controls, this.waiting);
     desk.on("state", () => this.#takeTree());
     desk.on("state depth choice", () => this.#showDepth());
@@ -35,41 +54,39 @@ export class RegionTool {
     const { depth } = desk.cut;
     const erase = reverses(event);
     const color = erase ? ERASE_COLOR : desk.structure.color;
-    const points = new Map();
-    let [last, mask] = [voxel, null];
+    const { lasso, extent } = desk.choices;
+    const at = { slice: frame.index, phase: desk.phase }[extent];
+    const [picker, path, start] = [new RegionPicker(tile, depth), [voxel], pane.pointer];
+    let circling = false;
 
-    const collect = (to) => {
-      // A fast drag must not skip the regions between two pointer events.
-      const [down, across] = [to.row - last.row, to.column - last.column];
-      const steps = Math.ceil(Math.hypot(down, across)) || 1;
-      for (let step = 1; step <= steps; step++) {
-        const share = step / steps;
-        const at = { row: last.row + down * share, column: last.column + across * share };
-        const region = regionAt(tile, depth, at);
-        if (region === undefined || points.has(region)) continue;
-        points.set(region, pane.indexOf(at));
-        mask = null;
-      }
-      last = to;
-    };
     const sketch = (target) => {
-      if (target.frame.place !== frame.place || !points.size) return;
-      mask ??= regionMask(tile, depth, points.keys());
-      target.drawLayer(target.ink, mask, { kind: "mask", color, fill: MASK_FILL, line: 1.5 });
+      if (target.frame.place !== frame.place) return;
+      if (circling) target.stroke(polyline([...path, voxel]), color, 1.5);
+      if (!picker.picked.size) return;
+      const look = { kind: "mask", color, fill: MASK_FILL, line: 1.5 };
+      target.drawLayer(target.ink, picker.mask, look);
     };
     const cancel = () => desk.board.decorations.delete(sketch);
-
-    collect(voxel);
-    desk.board.decorations.add(sketch);
-    return {
-      move: collect,
-      cancel,
-      release: () => {
-        if (!points.size) return cancel();
-        const regions = { points: [...points.values()], depth, tree: tile.version };
-        desk.edit({ tool: "region", ...regions, erase }, sketch);
-      },
+    const move = (to) => {
+      const { x, y } = pane.pointer;
+      if (lasso) circling ||= Math.hypot(x - start.x, y - start.y) > GRAB_PIXELS;
+      else picker.along(path.at(-1), to);
+      path.push(to);
     };
+    const release = () => {
+      if (circling) picker.within(path);
+      else picker.along(voxel, voxel);
+      circling = false;
+      if (!picker.picked.size) return cancel();
+      const points = [...picker.picked.values()].map((each) => pane.indexOf(each));
+      desk.edit({ tool: "region", points, depth, tree: tile.version, at, erase }, sketch);
+      // The other planes then show how far the region reaches.
+      if (desk.board.crosshair) desk.scene.moveTo(points[0]);
+    };
+
+    move(voxel);
+    desk.board.decorations.add(sketch);
+    return { move, release, cancel };
   }
 
   /** Step to the parent or the child of the region under the pointer, or else along the slider. */
@@ -89,11 +106,15 @@ export class RegionTool {
       .catch((error) => desk.say(error.message));
   }
 
+  leave() {
+    this.desk.choose({ sliding: false });
+  }
+
   draw(pane) {
     const { board, cut, state } = this.desk;
     const tile = pane.frame.tiles.get("regions");
     const voxel = hoveredVoxel(board, pane);
-    if (!state.tree || !tile?.values || !voxel || board.drag) return;
+    if (!state.tree || !tile?.values || !voxel || board.drag || !showsImage(pane)) return;
     const region = regionAt(tile, cut.depth, voxel);
     if (region === undefined) return;
     const held = this.#hovered;
@@ -103,7 +124,12 @@ export class RegionTool {
     }
     const color = board.reversed ? ERASE_COLOR : "#ffee58";
     pane.drawLayer(pane.ink, this.#hovered.mask, { kind: "mask", color: "#000000", line: 3 });
-    pane.drawLayer(pane.ink, this.#hovered.mask, { kind: "mask", color, line: 1.5 });
+    pane.drawLayer(pane.ink, this.#hovered.mask, {
+      kind: "mask",
+      color,
+      fill: HOVER_FILL,
+      line: 1.5,
+    });
   }
 
   #goToStop(stop) {
@@ -114,11 +140,13 @@ export class RegionTool {
   #takeTree() {
     const { tree } = this.desk.state;
     if (!tree || tree.version === this.version) return;
+    // New regions open at the same place on the slider as the ones before them.
+    const share = this.version && this.slider.valueAsNumber / this.slider.max;
     this.version = tree.version;
     this.slider.max = tree.depths.length - 1;
     const kept = this.desk.choices.cutOf === tree.version;
     this.desk.choices.cutOf = tree.version;
-    if (!kept) this.#goToStop(tree.start);
+    if (!kept) this.#goToStop(share ? Math.round(share * this.slider.max) : tree.start);
   }
 
   #showDepth() {
@@ -131,7 +159,9 @@ export class RegionTool {
       this.slider.value = state.tree.depths.findLastIndex((depth) => depth <= cut.depth);
     }
     const regions = `${cut.count.toLocaleString("en")} region${cut.count === 1 ? "" : "s"}`;
-    this.readout.value = `${rounded(cut.depth)} · ${regions}`;
+    this.readout.value = `${Number(cut.depth.toPrecision(3))} · ${regions}`;
+    this.extent.value = choices.extent;
+    this.lasso.ariaPressed = choices.lasso;
     this.tint.ariaPressed = choices.tint;
     this.tint.hidden = choices.regionsBeside;
   }

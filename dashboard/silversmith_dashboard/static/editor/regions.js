@@ -49,6 +49,14 @@ export function regionAt(tile, depth, voxel) {
   return rootsAt(tile, depth)[tile.values[offsetIn(tile, voxel)]];
 }
 
+/** By region, its number of voxels in the slice. */
+export function regionSizes(tile, depth) {
+  const roots = rootsAt(tile, depth);
+  const sizes = new Uint32Array(roots.length);
+  for (const basin of tile.values) sizes[roots[basin]]++;
+  return sizes;
+}
+
 /** A mask tile of some regions, cropped to their rows. */
 export function regionMask(tile, depth, regions) {
   const { values, columns } = tile;

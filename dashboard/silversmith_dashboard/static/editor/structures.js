@@ -48,16 +48,11 @@ function row(desk, { name, color }) {
     const others = hidden.filter((other) => other !== name);
     desk.choose({ hidden: hidden.includes(name) ? others : [...others, name] });
   };
-  const find = () =>
-    desk.feed.ask("locate", { structure: name, at: desk.phase }).then(
-      (index) => desk.scene.moveTo(index),
-      (error) => desk.say(error.message),
-    );
   const remove = () => desk.edit({ tool: "remove_structure", structure: name });
   const node = box(
     "structure",
     ...(desk.allows("rename_structure") ? [well, field] : [swatch(color), box("name", name)]),
-    button(icon(ICONS.target), `Go to ${name}`, find),
+    button(icon(ICONS.target), `Go to ${name}`, () => desk.goTo(name)),
     button(icon(ICONS.eye), `Show or hide ${name}`, toggle),
     desk.allows("remove_structure") && button(icon(ICONS.remove), `Remove ${name}`, remove),
   );

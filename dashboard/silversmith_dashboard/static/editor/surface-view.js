@@ -118,7 +118,7 @@ export class SurfaceView {
     const [low, high] = [0, 1].map((end) => this.#place((dim) => bounds[dim][end]));
     const radius = Math.hypot(...low.map((from, axis) => high[axis] - from)) / 2;
     const view = this.#turn.translate(...low.map((from, axis) => -(from + high[axis]) / 2));
-    const scale = (this.#zoom * Math.min(width, height)) / (1.15 * radius);
+    const scale = (this.#zoom * Math.min(width, height)) / radius;
     const lens = [scale / width, scale / height, -1 / (50 * radius)];
     this.renderer.draw({ view, lens, meshes, slice: this.#slice(bounds) });
     this.#placeLetters(width, height);

@@ -20,7 +20,7 @@ function catalogue(desk, crop) {
       name: "Regions",
       key: "w",
       needs: "region",
-      hint: "Click adds a region in all slices, Ctrl+click subtracts it. Shift+wheel: its parent or child.",
+      hint: "A click adds a region and a drag several. Ctrl subtracts. Shift+wheel: parent or child.",
       make: () => new RegionTool(desk),
     },
     {

@@ -184,6 +184,8 @@ export class SlicePane extends HTMLElement {
       context.transform(a, b, c, d, e, f);
       context.globalAlpha = layer.fill;
       context.imageSmoothingEnabled = layer.kind === "image" && this.scene.smooth;
+      // Shrinking by more than half would otherwise skip pixels.
+      if (Math.hypot(a, b) < 0.5) context.imageSmoothingQuality = "medium";
       const picture = (layer.bitmap ?? BITMAPS[layer.kind])(tile, layer, this.scene);
       context.drawImage(picture, tile.left - 0.5, tile.top - 0.5);
       context.restore();

@@ -89,12 +89,13 @@ export class Scene extends EventTarget {
     this.moveTo({ [dim]: this.position[dim] + count });
   }
 
-  /** Zoom in on a box, {dim: [start, stop]}, so that it fills about half of each pane. */
-  zoomTo(region) {
+  /** Zoom in on a box, {dim: [start, stop]}, so that it fills a share of each pane. */
+  zoomTo(region, share = 0.5) {
     const { sizes, planes } = this.geometry;
     const span = (dim) => region[dim] ?? [0, sizes[dim]];
     const middle = (dim) => (span(dim)[0] + span(dim)[1] - 1) / 2;
-    const room = (dim) => sizes[dim] / Math.max(2 * (span(dim)[1] - span(dim)[0]), NARROWEST_VIEW);
+    const room = (dim) =>
+      sizes[dim] / Math.max((span(dim)[1] - span(dim)[0]) / share, NARROWEST_VIEW);
     const cameras = planes
       .map(({ normal, rows, columns }) => {
         const zoom = Math.min(room(rows), room(columns));
