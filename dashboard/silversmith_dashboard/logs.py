@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+import warnings
 from pathlib import Path
 
 from silversmith.errors import InputError
@@ -42,6 +43,8 @@ def start_logging(*, debug: bool) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("silversmith").setLevel(logging.INFO)
     logging.captureWarnings(True)
+    # Browsers echo the models that Material's layouts hold, which does no harm.
+    warnings.filterwarnings("ignore", "reference already known")
 
 
 def explain(error: BaseException) -> str:

@@ -6,7 +6,7 @@ import signal
 import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from functools import partial
 
 from tornado.httpserver import HTTPServer
@@ -57,11 +57,7 @@ def serve(
         site.workspace.set_setting("url", origin_of(site, taken) + site.prefix)
         project_id = fill_demo(site.workspace, say) if demo else None
         started = partial(announce, site, taken, project_id=project_id, browser=browser, say=say)
-        with (
-            JobRunner(site.workspace),
-            warming_up() if warm_up else nullcontext(),
-            suppress(KeyboardInterrupt),
-        ):
+        with JobRunner(site.workspace), warming_up() if warm_up else nullcontext():
             asyncio.run(_run(site, sockets, started))
 
 
@@ -80,9 +76,8 @@ async def _run(site: Site, sockets: list[socket.socket], started: Callable[[], N
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         PeriodicCallback(partial(asyncio.to_thread, trim, 0), _TRIM_MILLISECONDS).start()
     terminated = asyncio.Event()
-    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, terminated.set)
     started()
-    try:
-        await terminated.wait()
-    finally:
-        server.stop()
+    await terminated.wait()
+    server.stop()

@@ -18,5 +18,5 @@ def build(session):
 
 
 if __name__ == "__main__":
-    registry.PAGES += (Bench("bench", "Bench", "build", listed=False),)
+    registry.PAGES += (Bench("bench", "Bench", "build", listed=False, has_demo=False),)
     main()

@@ -1,6 +1,7 @@
 """Kills a server while someone uploads, edits and runs a batch, and looks for what was lost."""
 
 import random
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -38,9 +39,10 @@ class Crashes:
 
     def crash(self):
         """Work until a random moment, kill the server, and start it again."""
-        if all(each.done == each.size for each in self._experiments.all()):
+        if sum(each.size for each in self._experiments.all()) <= self.trials:
             self._experiments.add(self._plan)
-        before = len(self.uploads), self.edits, self.trials
+        before = len(self.uploads), self.edits
+        self._batch_runs = threading.Event()
         with ThreadPoolExecutor() as pool:
             workers = [
                 pool.submit(self._until_cut_off, work) for work in (self._upload, self._edit)
@@ -48,9 +50,10 @@ class Crashes:
 
             def all_are_under_way():
                 assert not any(worker.done() for worker in workers), self._lab.log
-                self.trials = self._stored_trials()
-                now = len(self.uploads), self.edits, self.trials
-                return all(map(int.__gt__, now, before))
+                # A batch has low priority, and would be slow to start beside unbroken work.
+                if self._stored_trials() > self.trials:
+                    self._batch_runs.set()
+                return len(self.uploads) > before[0] and self.edits > before[1]
 
             try:
                 eventually(all_are_under_way, timeout=PATIENCE)
@@ -58,6 +61,7 @@ class Crashes:
                 self.trials = self._stored_trials()
             finally:
                 self._lab.kill()
+                self._batch_runs.set()
                 for worker in workers:
                     worker.result()
         self._lab.start()
@@ -108,6 +112,7 @@ class Crashes:
 
     def _upload(self, client):
         with LivePage(client, "data") as page:
+            self._batch_runs.wait()
             for number in self._numbers:
                 upload(page, f"scan{number}", numbered_volume(number))
                 self.uploads.append(number)
@@ -116,6 +121,7 @@ class Crashes:
         """Stroke number n paints voxel number n."""
         with LivePage(client, "segment", scan=self._segmentation.image_id) as page:
             editor = OpenEditor(page)
+            self._batch_runs.wait()
             while True:
                 voxel = map(int, np.unravel_index(editor.revision, _CANVAS))
                 editor.paint([dict(zip("zyx", voxel, strict=True))], radius=0.4)

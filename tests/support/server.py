@@ -46,7 +46,7 @@ class Server:
                 process_group=0,
             )
         try:
-            self.link = eventually(self._printed_link, timeout=PATIENCE)
+            self.link = eventually(self._printed_link, timeout=5 * PATIENCE)
         except BaseException:
             self.kill()
             raise

@@ -1,5 +1,7 @@
 """A page with each of the common components on it."""
 
+import gc
+
 import param
 
 from silversmith.errors import InputError
@@ -11,6 +13,7 @@ from silversmith_dashboard.components.layout import Slot, card, empty_state, pag
 from silversmith_dashboard.components.scan_picker import ScanPicker
 from silversmith_dashboard.components.table import Table
 from silversmith_dashboard.components.text import text
+from silversmith_dashboard.session import Session
 
 SETTINGS = [
     Number("w", "Mixing", "How far patches mix.", default=2.0, minimum=0, maximum=8, symbol="w"),
@@ -92,6 +95,13 @@ def build(session):
 
 def broken(session):
     raise InputError("heart.nrrd has gone.")
+
+
+def census(session):
+    """Names the pages that are still in the server's memory."""
+    gc.collect()
+    alive = [each for each in gc.get_objects() if type(each) is Session]
+    return text(f"Alive: {[each.query for each in alive if 'build' not in each.query]}.")
 
 
 def faulty(session):
