@@ -1,6 +1,6 @@
 """Outlines of masks and of the zero level of smooth fields."""
 
-from itertools import combinations
+from itertools import accumulate, combinations
 from typing import Any
 
 import numpy as np
@@ -61,21 +61,21 @@ def trace_phase(field: NDArray[Any], grid: Grid) -> Polygon | Mesh:
     # Repeating the border puts the outline of a shape that reaches it half a voxel beyond.
     heights = None if field.dtype == bool else np.pad(np.abs(field), 1, mode="edge")
     if field.ndim == 2:
-        rings = [from_indices(ring + corner, grid) for ring in _rings(inside, heights)]
-        return Polygon(rings, oriented=True)
+        vertices, ends = _rings(inside, heights)
+        return Polygon(np.split(from_indices(vertices + corner, grid), ends)[:-1], oriented=True)
     edges, faces = march(inside)
     return Mesh(from_indices(_crossings(edges[:, :3], edges[:, 3], heights) + corner, grid), faces)
 
 
-def _rings(inside: NDArray[np.bool_], heights: NDArray[Any] | None) -> list[Floats]:
+def _rings(inside: NDArray[np.bool_], heights: NDArray[Any] | None) -> tuple[Floats, list[int]]:
+    """Return the vertices of all rings, and where each ring ends."""
     # A level just above one half keeps pixels that touch only at a corner apart, as in 3D.
     lines = contour_generator(z=inside, line_type="Separate").lines(0.501)
-    rings = []
-    for line in lines:
-        halfway = np.round(2 * np.asarray(line)[:0:-1, ::-1]) / 2
-        axes = (halfway % 1).argmax(axis=1)
-        rings.append(_crossings(np.ceil(halfway).astype(np.int32), axes, heights))
-    return rings
+    rings = [np.asarray(line)[:0:-1, ::-1] for line in lines]
+    halfway = np.round(2 * np.concatenate([np.empty((0, 2)), *rings])) / 2
+    axes = (halfway % 1).argmax(axis=1)
+    vertices = _crossings(np.ceil(halfway).astype(np.int32), axes, heights)
+    return vertices, list(accumulate(map(len, rings)))
 
 
 def _crossings(
