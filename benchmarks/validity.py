@@ -18,7 +18,7 @@ from silversmith.validity.scoring import dice_scores
 from silversmith.validity.segmenters import SEGMENTERS
 from silversmith.validity.split import silver_scores, split_in_two
 
-SEED = 2001
+SEED = 2002
 SPLITS = 4
 DRAWS_PER_CASE = 4
 PROFILE, PAPER, ZONE, REAL = "profile", "two tissues", "two tissues with zone", "real half"
@@ -46,7 +46,7 @@ def run() -> Iterator[Figure]:
             for measure, value in _measure(name, load(), predictors):
                 found[measure].append(value)
                 yield Figure(f"{name}: {measure}", value, "")
-        means = {measure: float(np.mean(values)) for measure, values in found.items()}
+        means = {measure: float(np.nanmean(values)) for measure, values in found.items()}
         for measure, value in means.items():
             yield Figure(f"Mean of {group}: {measure}", value, "", **_target(measure, means))
 
@@ -75,7 +75,7 @@ def _measure(name: str, pairs: list[Pair], predictors: list[str]) -> Iterator[tu
         yield f"{REAL}, gap on unseen", baseline.gap
     source = real.mean(axis=0, keepdims=True)
     settled = np.mean([_score(_settled(*pair)) for pair in pairs], axis=0, keepdims=True)
-    yield "real images, edge offset in px", float(np.mean([abs(_offset(*p)) for p in pairs]))
+    yield "real images, edge offset in px", float(np.nanmean([abs(_offset(*p)) for p in pairs]))
     yield "real images with settled outlines, ρ on source", Prediction.of(settled, source).rho
     for predictor in predictors:
         known = [_roughened(*pair, rng) for pair in pairs] if predictor == ROUGH else pairs
@@ -90,7 +90,8 @@ def _measure(name: str, pairs: list[Pair], predictors: list[str]) -> Iterator[tu
         if predictor in (PROFILE, ROUGH):
             drawn = [batch.draw(index) for index in range(_count(known))]
             offsets = [_offset(each.image, each.truth) for each in drawn]
-            yield f"{predictor}, edge offset in px", float(np.mean(np.abs(offsets)))
+            yield f"{predictor}, edge offset in px", float(np.nanmean(np.abs(offsets)))
+            yield f"{predictor}, share with an edge", float(np.isfinite(offsets).mean())
         if predictor == PROFILE:
             yield f"{PROFILE}, ρ on settled source", Prediction.of(silver[None], settled).rho
             likeness = [_likeness(s.image, pairs[n % len(pairs)][0]) for n, s in enumerate(drawn)]

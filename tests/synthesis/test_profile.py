@@ -9,6 +9,7 @@ from silversmith.synthesis import appearance, samples
 from silversmith.synthesis.distance import extend_distance, planar_distance
 from silversmith.synthesis.edges import edge_offset, mean_profile
 from silversmith.synthesis.layout import Layout, View
+from silversmith.synthesis.pose import Pose
 from silversmith.synthesis.quilting import Swatches
 from support import plain_synthesis as plain
 from support.phantoms import ball_distance, correlation, library_of, phantom, shape_of
@@ -94,6 +95,14 @@ def test_a_rough_outline_does_not_move_the_edge_off_the_truth(radius, shift):
         assert abs(edge_offset(pixels, distance)) < 0.15
         for quarter in (y > abs(x), -y > abs(x), x > abs(y), -x > abs(y)):
             assert abs(edge_offset(pixels[quarter], distance[quarter])) < 0.5
+
+
+def test_an_outline_at_the_foot_of_a_long_slope_stays_as_drawn():
+    distance = ball_distance((96, 96), 24)
+    glow, mask = ss.as_image(-distance.clip(max=0), "yx"), ss.as_mask(distance < 0, "yx")
+    image = ss.synthesize(library_of((glow, mask)), mask, rng=0).image
+    np.testing.assert_allclose(profile_of(image, distance, [-6, -2, 2]), [6, 2, 0], atol=0.6)
+    assert np.isnan(edge_offset(glow.values[..., None], distance))
 
 
 def test_w_scales_the_measured_edge():
@@ -192,3 +201,10 @@ def test_a_large_sample_is_thinned_and_fits_are_kept_within_their_room(monkeypat
         silver = ss.synthesize(library, shape_of((24, 40, 40)), rng=seed)
         assert silver.image.values[silver.truth].mean() > 180
     assert len(appearance._fitted) == 1
+
+
+def test_a_pose_follows_a_slanting_shape():
+    tube = np.stack([ball_distance((40, 80), 8, (20, 15 + 2 * z)) < 0 for z in range(25)])
+    pose = Pose.of(tube, (1, 0, 100))
+    np.testing.assert_allclose(pose.centre_at(13), [20, 139], atol=0.1)
+    assert (pose.middle, pose.radius) == pytest.approx((13, 8), abs=0.3)

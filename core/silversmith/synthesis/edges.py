@@ -17,6 +17,7 @@ DISTANCES = np.arange(-6, 6 + SHELL, SHELL)
 _SEARCH = 2.0
 """The standard deviation of how far an outline is believed to be off."""
 _BAND = 10
+_FARTHEST = 4
 _SHIFTS = np.arange(-3, 3.1, 0.5, dtype=np.float32)
 
 
@@ -40,7 +41,10 @@ def mean_profile(
 
 
 def edge_offset(pixels: NDArray[Any], level: Field) -> float:
-    """Measure how far outside the outline the mean profile is steepest, in pixels."""
+    """Measure how far outside the outline the mean profile is steepest, in pixels.
+
+    The result is NaN where there is no edge: the profile is flat, or falls over a long way.
+    """
     return _steepest(mean_profile(pixels, level))[0]
 
 
@@ -50,11 +54,11 @@ def settle_on_edge(
     """Return each slice's signed distance to the real edge near the outline of a mask.
 
     The outline is shifted and grown as a whole, then moved in stretches wherever an edge is clear,
-    and last centred on the steepest point of the mean profile.
+    and last centred on the steepest point of the mean profile. Without an edge it stays as drawn.
     """
     level = planar_distance(mask, limit)
     offset, contrast = _steepest(mean_profile(pixels, level))
-    if not contrast.any():
+    if math.isnan(offset):
         return level
     grey = pixels @ (contrast / np.linalg.norm(contrast)).astype(np.float32)
     near = np.nonzero(np.abs(level) < _BAND)
@@ -69,7 +73,8 @@ def settle_on_edge(
     # Shorter stretches would also straighten the real irregularities of the edge.
     moved[near] -= _local_offsets(rise, moved[near], near, 0, float(np.clip(0.8 * radius, 3, 20)))
     for _ in range(2):
-        moved[near] -= edge_offset(pixels[near], moved[near])
+        moved[near] -= np.nan_to_num(edge_offset(pixels[near], moved[near]))
+    moved[near] = moved[near].clip(level[near] - _FARTHEST, level[near] + _FARTHEST)
     if (moved < 0).all() or (moved >= 0).all():
         return level
     # Close to the edge these distances are finer than a mask's. Beyond, they are measured anew.
@@ -83,11 +88,13 @@ def _steepest(profile: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]
     steepness = np.linalg.norm(slope, axis=1)
     peak = int(np.argmax(steepness * np.exp(-0.5 * (DISTANCES / _SEARCH) ** 2)))
     if steepness[peak] <= 1e-6 * np.abs(profile).max():
-        return 0.0, np.zeros(profile.shape[1])
+        return math.nan, slope[peak]
     along = slope @ slope[peak] / steepness[peak]
     floor = 0.6 * along[peak]
     parts = ndimage.label(along > floor)[0]
     weights = np.where(parts == parts[peak], along - floor, 0)
+    if weights[0] or weights[-1]:
+        return math.nan, slope[peak]
     return float(np.clip(weights @ DISTANCES / weights.sum(), -3, 3)), slope[peak]
 
 

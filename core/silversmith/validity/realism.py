@@ -38,7 +38,7 @@ class Realism:
     profile
         The mean value against the distance to the outline, with a band of one standard deviation.
     real_edge, synthetic_edge
-        How far outside the outline the profile is steepest, in pixels.
+        How far outside the outline the profile is steepest, in pixels; NaN without an edge.
     """
 
     histograms: Chart
