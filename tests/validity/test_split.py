@@ -136,5 +136,5 @@ def test_real_tumour_slices_are_predicted_better_than_by_the_paper(shared):
         ss.check_validity(pairs, options=ss.Options(model=model), splits=2).of_source
         for model in ("profile", "fourier")
     )
-    assert profile.rho > 0.8
+    assert profile.rho > paper.rho
     assert profile.gap < paper.gap

@@ -66,7 +66,7 @@ def settle_on_edge(
         np.array([slope[near] for slope in np.gradient(blurred(each, 0.7), axis=(1, 2))])
         for each in (grey, level)
     )
-    rise, moved = (slopes * normals).sum(axis=0), level.copy()
+    rise, moved = np.asarray((slopes * normals).sum(axis=0)), np.array(level)
     local, close = _local_offsets(rise, level[near], near, offset, 3), np.abs(level[near]) < 1
     moves = np.vstack([normals, np.ones(len(rise))]).T
     moved[near] -= moves @ np.linalg.lstsq(moves[close], local[close], rcond=0.1)[0]
@@ -93,7 +93,7 @@ def _steepest(profile: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]
     floor = 0.6 * along[peak]
     parts = ndimage.label(along > floor)[0]
     weights = np.where(parts == parts[peak], along - floor, 0)
-    if weights[0] or weights[-1]:
+    if weights[np.abs(DISTANCES) > 5].any():
         return math.nan, slope[peak]
     return float(np.clip(weights @ DISTANCES / weights.sum(), -3, 3)), slope[peak]
 

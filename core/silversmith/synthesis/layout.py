@@ -114,11 +114,12 @@ class Layout:
             np.empty((*shape, values - first), np.float32),
             np.empty(shape, np.float32),
         )
-        source: tuple[Any, ...] = table, np.float32(1 / self.cell[1]), self.distant, scene
-        source += view.rows, view.columns, np.float32(view.overshoot)
-        target = np.ascontiguousarray(distance), window[0].start, window[1].start, np.float32(w)
+        arguments: tuple[Any, ...] = table, np.float32(1 / self.cell[1]), self.distant, scene
+        arguments += view.rows, view.columns, np.float32(view.overshoot)
+        arguments += np.ascontiguousarray(distance), window[0].start, window[1].start
+        arguments += np.float32(w), *maps
         run_slabs(
-            partial(_look_up, *source, *target, *maps),
+            partial(_look_up, *arguments),
             shape[0],
             grain=1 + 40_000 // shape[1],
         )

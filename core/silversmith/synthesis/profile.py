@@ -39,7 +39,7 @@ class ProfilePainter:
     ) -> None:
         rng = np.random.default_rng(seed)
         self._canvas, self._options = canvas, options
-        self._distances = canvas.shell_distances(options.neighborhood, only)
+        self._distances = canvas.shell_distances(options.neighborhood or 8, only)
         self._sample = library.samples[seed % len(library.samples)]
         self._look = Appearance.of(self._sample, across_slices=options.neighborhood != 8)
         self._overlay = self._draw_overlay(rng)
@@ -109,7 +109,8 @@ class ProfilePainter:
 def _kernel(wanted: float) -> NDArray[np.float64]:
     """Geometric weights, which give independent textures about this correlation to the next."""
     wanted = float(np.clip(wanted, 0, 0.95))
-    return np.power(wanted / (1 + (1 - wanted**2) ** 0.5), np.abs(np.arange(-_TAPS, _TAPS + 1.0)))
+    ratio = wanted / (1 + (1 - wanted**2) ** 0.5)
+    return np.array([ratio ** abs(tap) for tap in range(-_TAPS, _TAPS + 1)])
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -38,7 +38,7 @@ class TwoTissuePainter:
     ) -> None:
         self._library, self._canvas, self._options, self._seed = library, canvas, options, seed
         self._limit = math.ceil(options.w) + 1
-        self._distances = canvas.ramp_distances(options.neighborhood, self._limit, only)
+        self._distances = canvas.ramp_distances(options.neighborhood or 8, self._limit, only)
         self._patches = library.interior, library.exterior
         self._shared = [self._tissue(side) for side in (0, 1)] if options.modality == "ct" else []
         # Shifting the tiles from slice to slice keeps the texture from forming columns.
