@@ -15,7 +15,13 @@ from support import phantom
 from support.editing import EditorPage
 from support.panes import Pane
 
-FRAME = 1000 / 60
+FRAME = 16.7
+CLICK_FIGURES = [
+    ("A click shows {}", "shown", 50),
+    ("A click on {} is saved and redrawn", "saved", None),
+    ("The surface follows {}", "surfaced", 500),
+    ("Undo of {}", "undone", 50),
+]
 
 
 def run() -> Iterator[Figure]:
@@ -47,8 +53,13 @@ def editing(tab, slices, side):
     def figure(job, times, most=None):
         return Figure(f"{job}, {side} x {side} x {slices}", median(times), "ms", at_most=most)
 
+    def clicking(what, voxels):
+        clicks = timed(pane, "clicks", voxels)
+        for job, key, most in CLICK_FIGURES:
+            yield figure(job.format(what), [each[key] for each in clicks], most)
+
     scan = Scans(tab.project).add("Chest", phantom.chest(slices, side))
-    Trees(tab.project).build(scan.id, {})
+    tree = Trees(tab.project).build(scan.id, {})
     editor = EditorPage(tab, scan=scan.id)
     pane = editor.pane(1)
     turns = np.linspace(0, 2 * np.pi, 120, endpoint=False)
@@ -57,11 +68,14 @@ def editing(tab, slices, side):
     yield figure("Editor: slice step with regions", timed(pane, "sliceSteps", 40))
     yield figure("Depth slider", timed(pane, "depthMoves", 40), FRAME)
     yield figure("Hover", timed(pane, "hovers", ring[::3]), FRAME)
-    clicks = timed(pane, "clicks", ring[::10])
-    yield figure("A click shows its region", [each["shown"] for each in clicks], 50)
-    yield figure("A click is saved and redrawn", [each["saved"] for each in clicks])
-    yield figure("Undo", [each["undone"] for each in clicks], 50)
-    yield figure("The surface follows", [each["surfaced"] for each in clicks], 500)
+    yield from clicking("a small region", ring[::10])
+    lung = [side * 0.5, side * 0.3]
+    point, litre = {"z": slices // 2, "y": lung[0], "x": lung[1]}, 1e6 / scan.grid.voxel_size
+    depths = tree.depth_scale()[0]
+    stop = next(n for n, d in enumerate(depths) if tree.sizes[tree.region(point, d)].sum() > litre)
+    editor.page.get_by_label("Depth", exact=True).fill(str(stop))
+    litres = tree.sizes[tree.region(point, depths[stop])].sum() / litre
+    yield from clicking(f"a region of {litres:.1f} L", [lung] * 5)
 
     editor.key("b")
     yield figure("Brush", timed(pane, "strokeMoves", ring), FRAME)
@@ -72,7 +86,7 @@ def editing(tab, slices, side):
     yield Figure(f"Brush: points lost of {len(ring)}", len(ring) - kept, "", at_most=0)
 
     editor.key("w")
-    pane.click(*ring[::20])
+    pane.click(lung)
     editor.key("b")
     editor.layout("One large view")
     editor.settle()

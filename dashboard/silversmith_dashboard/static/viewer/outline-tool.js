@@ -55,7 +55,7 @@ export class OutlineTool {
     if (!this.#points.length) return false;
     if (key === "Enter") this.#close();
     else if (key === "Escape") this.leave();
-    else if (key === "Backspace") this.#points.pop();
+    else if (key === "Backspace" || key === "z") this.#points.pop();
     else return false;
     return true;
   }
