@@ -1,6 +1,7 @@
 """Where an array's elements lie in the patient, as a value."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -170,7 +171,9 @@ class Grid:
     @property
     def voxel_size(self) -> float:
         """The volume of a voxel, or the area of a pixel, exact under shear."""
-        return float(np.sqrt(np.linalg.det(self.basis @ self.basis.T)))
+        axes = self.direction[:, [WORLD_ORDER.index(dim) for dim in self.spatial_dims]]
+        upright = math.prod(self.spacing[dim] for dim in self.spatial_dims)
+        return upright * math.sqrt(np.linalg.det(axes.T @ axes))
 
     def window(self, first: Mapping[str, int], sizes: Mapping[str, int]) -> Self:
         """The grid on this lattice that starts at the spatial indices `first` and has `sizes`."""

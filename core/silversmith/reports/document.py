@@ -12,12 +12,11 @@ import pandas as pd
 
 from silversmith.reports.charts import Chart
 from silversmith.reports.pictures import Picture
-from silversmith.reports.svg import to_svg
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("silversmith.reports", "."), autoescape=True, trim_blocks=True
 )
-_templates.filters["svg"] = to_svg
+_templates.filters["svg"] = Chart._repr_svg_  # It imports Matplotlib only when a chart is drawn.
 _templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
 
 

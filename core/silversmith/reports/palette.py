@@ -1,7 +1,10 @@
 """Colours that colour-blind readers can tell apart, on light and dark backgrounds."""
 
 # Okabe and Ito's set, with grey for its black and the faint yellow last.
-COLORS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999", "#F0E442")
+_FIRST = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999", "#F0E442")
+# For panels of more than eight raters.
+_FURTHER = ("#AA4499", "#999933", "#EE3377", "#99DDCC", "#8C6BD9", "#A6611A", "#BBCC33", "#FFAABB")
+COLORS = _FIRST + _FURTHER
 NEUTRAL = "#888888"
 
 TRUTH = "#56B4E9"

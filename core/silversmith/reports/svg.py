@@ -40,7 +40,9 @@ def to_svg(chart: Chart) -> str:
             if name and not (name in legend and isinstance(mark, Band)):
                 legend[name] = handle
         if legend:
-            axes.legend(legend.values(), legend.keys(), frameon=False)
+            across = max(1, _MOST_LETTERS_ACROSS // (8 + max(map(len, legend))))
+            place = "outside lower center"
+            figure.legend(legend.values(), legend.keys(), loc=place, ncols=across, frameon=False)
         _scale_axes(axes, chart)
         _name_ticks(axes, layout.x_ticks, layout.y_ticks)
         file = io.StringIO()

@@ -1,8 +1,10 @@
 """Draw the core's charts live, with HoloViews."""
 
 import re
+import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import holoviews as hv
@@ -50,8 +52,10 @@ class Plot:
             return
         layout = chart.layout()
         elements = list(_elements(layout))
+        # HoloViews keeps options in a global, from which a strong reference would keep the page.
+        finish = partial(Plot._finish, weakref.proxy(self))
         drawing = hv.Overlay(elements).opts(
-            hooks=[self._finish], height=self._height, **_frame(chart, layout)
+            hooks=[finish], height=self._height, **_frame(chart, layout)
         )
         kinds = [(type(element), element.label) for element in elements]
         form = (replace(chart, marks=()), layout.x_ticks, layout.y_ticks, kinds)
@@ -60,10 +64,14 @@ class Plot:
             return
         self._form = form
         self._pipe = hv.streams.Pipe(data=drawing)
-        self._pane.object = hv.DynamicMap(lambda data: data, streams=[self._pipe])
+        self._pane.object = hv.DynamicMap(self._current, streams=[self._pipe])
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._pane
+
+    def _current(self, data: Any) -> Any:
+        """A method, so that the pane keeps this plot alive."""
+        return data
 
     def _finish(self, plot: Any, _: object) -> None:
         figure = plot.state
@@ -136,7 +144,11 @@ def _element(mark: Mark, place: int, color: str) -> Any:
                 cmap=palette.SEQUENTIAL,
                 clim=mark.limits or (np.nan, np.nan),
                 colorbar=True,
-                colorbar_opts={"background_fill_alpha": 0, "width": 12},
+                colorbar_opts={
+                    "background_fill_alpha": 0,
+                    "width": 12,
+                    "title_text_color": palette.NEUTRAL,
+                },
                 clabel=_plain(mark.name),
                 line_alpha=0,
                 hooks=[_send_identity],

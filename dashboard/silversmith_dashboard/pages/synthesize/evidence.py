@@ -1,5 +1,6 @@
 """How far to trust a design: its realism, and the validity check."""
 
+import math
 from functools import partial
 
 import panel as pn
@@ -83,8 +84,12 @@ class RealismPanel(Viewer):
         measured, cards = found
         self._gallery.show(cards)
         self._edges.object = (
-            f"The steepest part of the edge lies {measured.real_edge:+.2f} px outside the real "
-            f"outline, and {measured.synthetic_edge:+.2f} px outside the synthetic truth."
+            ""
+            if math.isnan(measured.real_edge + measured.synthetic_edge)
+            else (
+                f"The steepest part of the edge lies {measured.real_edge:+.2f} px outside the real "
+                f"outline, and {measured.synthetic_edge:+.2f} px outside the synthetic truth."
+            )
         )
         for plot, chart in zip(self._plots, measured.charts, strict=True):
             plot.show(chart)
