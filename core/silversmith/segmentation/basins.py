@@ -203,8 +203,8 @@ def _follow(links: NDArray[np.int32], start: int, stop: int) -> None:
         end = links[np.uint64(at)]
         while end >= 0:
             end = links[np.uint64(end)]
-        step = at
-        while step >= 0:
-            following = links[np.uint64(step)]
+        # Numbers are not written again, as threads would contend for that of a large plateau.
+        step, following = at, links[np.uint64(at)]
+        while following >= 0:
             links[np.uint64(step)] = end
-            step = following
+            step, following = following, links[np.uint64(following)]
