@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from scipy import ndimage
 
 from silversmith.image import as_image, as_mask
+from silversmith.studies.analysis.trials_table import read_trials
 from silversmith.workspace.projects import local_project
 from silversmith.workspace.scans import Scans
-from silversmith.workspace.studies.results import study_data
 from silversmith.workspace.studies.store import Studies
 from support.readers import ReaderPage
 from support.server import Server
@@ -21,6 +21,7 @@ from support.studies import Participant, open_study
 MARKUP = "<img src=x onerror=alert(1)>"
 # Years out, and racing ahead.
 WRONG_CLOCK = "let wrong = 1e12; Date.now = () => (wrong += 3_600_000);"
+HAS_REGIONS = "(pane) => pane.frame.tiles.get('regions')?.values"
 
 
 def box(top, left, bottom, right):
@@ -95,6 +96,7 @@ def test_two_readers_work_through_a_restart(open_tab, tmp_path):
         staff.page.goto("about:blank")
 
         hand.outline(10, 12, 19, 41)
+        tree.page.wait_for_function(HAS_REGIONS, arg=tree.pane.element.element_handle())
         tree.pane.click((20, 25))
         hand.expect_saved(1)
         tree.expect_saved(1)
@@ -122,29 +124,39 @@ def test_two_readers_work_through_a_restart(open_tab, tmp_path):
 
         staff.open("studies", tab="readers")
         expect(staff.page.locator("button.cell.done")).to_have_count(2)
-        data = study_data(project, Studies(project).all()[0].id)
+        staff.open("studies", tab="results")
+        with zipfile.ZipFile(staff.download("Masks").path()) as archive:
+            archive.extractall(tmp_path / "export")
+        with zipfile.ZipFile(staff.download("Tables").path()) as archive:
+            scores = pd.read_csv(archive.open("scores.csv"))
         staff.open("studies", tab="log")
         with zipfile.ZipFile(staff.download("Raw record").path()) as record:
             events = pd.read_csv(record.open("events.csv"))
 
-    by_hand, by_tree = sorted(data.reads, key=lambda read: read.method)
+    exported = read_trials(tmp_path / "export" / "trials.csv").reads
+    by_hand, by_tree = sorted(exported, key=lambda read: read.method)
+    hand_scores, tree_scores = (
+        scores[scores.method == read.method].set_index("metric").value
+        for read in (by_hand, by_tree)
+    )
     np.testing.assert_array_equal(by_hand.mask(), box(10, 12, 19, 41) | box(20, 12, 29, 30))
     clicked = by_tree.mask().values
     assert clicked[ndimage.binary_erosion(block, iterations=2)].all()
     assert not clicked[~ndimage.binary_dilation(block, iterations=2)].any()
-    assert [vars(read.counts) for read in (by_hand, by_tree)] == [
-        {"clicks": 8, "strokes": 2, "undos": 0},
-        {"clicks": 1, "strokes": 0, "undos": 1},
-    ]
+    assert hand_scores[["clicks", "strokes", "undos"]].tolist() == [8, 2, 0]
+    assert tree_scores[["clicks", "strokes", "undos"]].tolist() == [1, 0, 1]
     assert by_hand.answers == {"difficulty": 3, "confidence": 8}
 
     # The clock stopped at the click on Submit, and not when the server came back.
     slack = outage / 2
-    assert finishing - shown - slack < by_hand.times.wall < finished - asked + slack
-    assert finished + outage - shown < by_tree.times.wall < ended - asked
-    assert by_hand.times.paused == by_hand.times.hidden == 0
+    assert finishing - shown - slack < hand_scores.wall_seconds < finished - asked + slack
+    assert finished + outage - shown < tree_scores.wall_seconds < ended - asked
+    assert hand_scores.paused_seconds == hand_scores.hidden_seconds == 0
+    assert by_hand.times.active == pytest.approx(hand_scores.seconds)
     moments = events[events.reader == by_hand.reader].groupby("kind").time.min()
-    assert moments["submit"] - moments["visible"] == pytest.approx(by_hand.times.wall, abs=1e-3)
+    assert moments["submit"] - moments["visible"] == pytest.approx(
+        hand_scores.wall_seconds, abs=1e-3
+    )
 
 
 def test_staff_reopen_revoke_and_copy(tab, project):

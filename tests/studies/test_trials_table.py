@@ -150,6 +150,9 @@ def test_exported_masks_give_the_same_results_again(tmp_path):
     for name in ("summary", "comparisons", "trial_counts", "learning"):
         pd.testing.assert_frame_equal(getattr(again, name), getattr(results, name))
     assert 0 < ss.read_image(tmp_path / "masks/blob 1/blob/staple/hand.nii.gz").mean() < 1
+    assert "The readers are simulated" in (tmp_path / "notes.csv").read_text("utf-8")
+    with pytest.raises(ss.InputError, match="already has a trials"):
+        again.write(tmp_path, masks=True)
 
 
 def test_five_experts_with_two_tools(cli, shared, tmp_path):

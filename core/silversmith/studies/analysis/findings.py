@@ -77,8 +77,9 @@ class Findings(MeasuredStudy):
 
     @cached_property
     def notes(self) -> pd.DataFrame:
-        """What came to light in the masks."""
-        rows = [
+        """What limits the study, and what came to light in each case's masks."""
+        rows = [("", caution) for caution in wording.cautions(self)]
+        rows += [
             (case, note) for note, cases in self.remarks.items() for case in dict.fromkeys(cases)
         ]
         return pd.DataFrame(rows, columns=["case", "note"])

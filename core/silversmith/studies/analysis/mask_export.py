@@ -18,6 +18,7 @@ from silversmith.studies.analysis.trials_table import COLUMNS, KEYS
 from silversmith.studies.reads import Assignment, Load, Read
 from silversmith.threads import map_threads
 
+TRIALS = "trials.csv"
 _SUFFIX = ".nii.gz"
 
 
@@ -44,7 +45,7 @@ def write_masks(study: MeasuredStudy, folder: Path) -> None:
         for method, fused in staple_by_method(target, ballot).items():
             path = names.path(target.case, target.structure, "staple", method)
             write(ballot.paint(fused.chances.astype(np.float32), method), folder / path)
-    write_table(pd.DataFrame(rows), folder / "trials.csv")
+    write_table(pd.DataFrame(rows), folder / TRIALS)
 
 
 def _row(trial: Assignment) -> dict[str, Any]:

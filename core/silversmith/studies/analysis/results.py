@@ -12,7 +12,7 @@ from silversmith.reports.blocks import add_blocks
 from silversmith.reports.document import Report
 from silversmith.studies.analysis import sections, wording
 from silversmith.studies.analysis.findings import TABLES, Findings
-from silversmith.studies.analysis.mask_export import write_masks
+from silversmith.studies.analysis.mask_export import TRIALS, write_masks
 from silversmith.studies.analysis.settings import MARGIN, REFERENCE, REGION, Options
 from silversmith.studies.analysis.trials_table import read_trials
 from silversmith.studies.reads import StudyData
@@ -43,6 +43,8 @@ class StudyResults(Findings):
     def write(self, folder: PathLike, *, report: bool = True, masks: bool = False) -> Path:
         """Write each table as CSV, and the report. `masks` adds those and their trials.csv."""
         folder = Path(folder)
+        if masks and (folder / TRIALS).exists():
+            raise InputError(f"{folder} already has a {TRIALS}. Write the masks to another folder.")
         tables = {folder / f"{name}.csv": getattr(self, name) for name in TABLES}
         document = self.report() if report else None
         for path, table in tables.items():

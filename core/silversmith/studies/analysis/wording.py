@@ -43,6 +43,16 @@ def reference_in_words(study: MeasuredStudy) -> str:
 
 
 def notices(study: MeasuredStudy) -> Iterator[str]:
+    """The cautions, and the first findings in the masks."""
+    yield from cautions(study)
+    for remark, cases in list(study.remarks.items())[:_REMARKS_SHOWN]:
+        yield f"{_cases(cases)}: {remark}"
+    if len(study.remarks) > _REMARKS_SHOWN:
+        yield f"notes.csv has {len(study.remarks) - _REMARKS_SHOWN} more such notes."
+
+
+def cautions(study: MeasuredStudy) -> Iterator[str]:
+    """What limits the study as a whole."""
     if study.data.simulated:
         yield "The readers are simulated. These results say nothing about people."
     yield from study.data.notes
@@ -68,10 +78,6 @@ def notices(study: MeasuredStudy) -> Iterator[str]:
             "No method is known to be hand contouring, so the reference is the STAPLE of all "
             "methods. Accuracy then means agreement with the other readers."
         )
-    for remark, cases in list(study.remarks.items())[:_REMARKS_SHOWN]:
-        yield f"{_cases(cases)}: {remark}"
-    if len(study.remarks) > _REMARKS_SHOWN:
-        yield f"notes.csv has {len(study.remarks) - _REMARKS_SHOWN} more such notes."
 
 
 def methods_paragraphs(study: MeasuredStudy) -> list[str]:
@@ -125,7 +131,8 @@ def _measures(study: MeasuredStudy) -> Iterator[str]:
         yield f"Watershed trees were computed beforehand, in {fmean(trees):.3g} s a case."
     yield (
         "Agreement on size was measured by the two-way random-effects intraclass correlation for "
-        "the absolute agreement of single readers, ICC(2,1)."
+        "the absolute agreement of single readers, ICC(2,1), and between methods by Bland-Altman "
+        "limits that allow for points of the same reader or case."
     )
 
 
