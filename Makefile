@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: run test lint benchmark browser constraints
+.PHONY: run test lint newest benchmark browser constraints
 
 run: $(VENV)/.app
 	$(BIN)/silversmith serve --demo $(ARGS)
@@ -17,6 +17,13 @@ lint: $(VENV)/.lint node_modules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run --silent lint
+
+# The wheel, outside the checkout, with whatever versions are newest for $(PYTHON).
+newest:
+	folder=$$(mktemp -d) && trap 'rm -r "$$folder"' EXIT && \
+	$(PYTHON) -m venv $$folder && \
+	$$folder/bin/pip install --quiet --disable-pip-version-check '.[test]' && \
+	$$folder/bin/pytest tests/browser/test_journey.py
 
 benchmark: $(VENV)/.benchmark browser
 	$(BIN)/python -m benchmarks $(ARGS)

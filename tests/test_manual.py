@@ -7,6 +7,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+import silversmith as ss
+from silversmith.cli.main import COMMANDS
+
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -37,3 +40,8 @@ def test_notebooks_run_and_store_no_output(path, tmp_path):
     assert not any(cell.outputs for cell in code)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     assert any(cell.outputs for cell in code)
+
+
+def test_the_reference_lists_every_public_name_and_command():
+    listed = re.findall(r"`(\w+)`", (ROOT / "docs/reference.md").read_text(encoding="utf-8"))
+    assert {*ss.__all__, *COMMANDS} - set(listed) == set()
