@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import panel_material_ui as pmui
 from panel.viewable import Viewer
 
 from silversmith.synthesis.library import TextureLibrary
+from silversmith.threads import cached_property
 from silversmith.workspace.libraries import Entry, Libraries, LibraryInfo, library_of
 from silversmith_dashboard.components.controls import distinct_names, select
 from silversmith_dashboard.session import Session
