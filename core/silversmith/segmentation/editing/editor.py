@@ -12,7 +12,6 @@ from silversmith.contour.mesh import Mesh
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.image import check_image, check_mask, on_grid
-from silversmith.metrics.extent import Box
 from silversmith.segmentation.editing.history import FORMAT, LIST_TOOLS, Entry, History
 from silversmith.segmentation.editing.patch import Patch
 from silversmith.segmentation.editing.structures import Structure
@@ -100,11 +99,6 @@ class Editor:
     @tree.setter
     def tree(self, tree: WatershedTree | None) -> None:
         self._placed = PlacedTree.on(tree, self.grid) if tree else None
-
-    @property
-    def tree_box(self) -> Box | None:
-        """The part of the image that the tree covers."""
-        return self._placed.box if self._placed else None
 
     @property
     def log(self) -> list[Entry]:
