@@ -9,11 +9,10 @@ from typing import NamedTuple, Self
 from silversmith.cohorts.sources import Source, digest
 from silversmith.errors import InputError
 from silversmith.io.folders import natural_order
+from silversmith.phrases import listed
 
 REFERENCE = "reference"
 """The rater that the others of a comparison are scored against."""
-
-_LISTED = 12
 
 
 class Entry(NamedTuple):
@@ -119,12 +118,6 @@ class Cohort:
             f"Cases ({len(cases)}): {listed(cases)}\nRaters ({len(self.raters)}): "
             f"{listed(self.raters)}\nGrey images: {pictured or 'none'}"
         )
-
-
-def listed(names: Collection[str]) -> str:
-    """Join names for a message, leaving out the end of a long list."""
-    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    return ", ".join(list(names)[:_LISTED]) + more
 
 
 def folded(name: str) -> str:

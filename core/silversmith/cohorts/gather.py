@@ -8,7 +8,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from silversmith.alignment import GridMismatchError, adopt_grid, common_grid
-from silversmith.cohorts.cohort import REFERENCE, Case, in_order, listed
+from silversmith.cohorts.cohort import REFERENCE, Case, in_order
 from silversmith.cohorts.drawings import OBJECT, Drawing, GreyImageError, read_drawing
 from silversmith.cohorts.outcome import Answer, Finding
 from silversmith.cohorts.settings import EACH_LABEL, Rules
@@ -20,6 +20,7 @@ from silversmith.io.read import read_image
 from silversmith.io.settings import ALL_LABELS
 from silversmith.metrics.compare import align
 from silversmith.metrics.drawn import Part, drawn_by_all, mark_drawn
+from silversmith.phrases import listed
 from silversmith.threads import cached_property
 
 ON_VALUES = frozenset({"1", "255", "65535", OBJECT})

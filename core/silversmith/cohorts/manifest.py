@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from silversmith.cohorts.cohort import Entry, listed
+from silversmith.cohorts.cohort import Entry
 from silversmith.cohorts.patterns import SUFFIX
 from silversmith.cohorts.settings import parse_pairs
 from silversmith.cohorts.sources import File, Guard
 from silversmith.errors import InputError
 from silversmith.io.settings import FOREGROUND
 from silversmith.io.tables import read_table
+from silversmith.phrases import listed
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from silversmith.cohorts.cohort import listed
 from silversmith.cohorts.sources import File, Guard, unguarded
 from silversmith.errors import InputError
 from silversmith.io.limits import check_file_count
+from silversmith.phrases import listed
 
 JOURNAL = ".silversmith-journal"
 """The file that marks a folder of results, which patterns do not descend into."""

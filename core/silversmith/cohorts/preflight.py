@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from silversmith.cohorts.cohort import REFERENCE, listed
+from silversmith.cohorts.cohort import REFERENCE
 from silversmith.cohorts.gather import AS_THEY_ARE, Gathering
 from silversmith.cohorts.outcome import Answer, Finding
 from silversmith.cohorts.settings import EACH_LABEL, Rules
 from silversmith.consensus.fusion import identical_note
 from silversmith.image import LABELLED, labelled_part
 from silversmith.metrics.drawn import describe_part
+from silversmith.phrases import listed
 
 # Below this share of the smaller one, two drawings are hardly of the same thing.
 _SLIGHT_OVERLAP = 0.1

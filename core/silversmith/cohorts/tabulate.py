@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from silversmith.cohorts.cohort import in_order, listed
+from silversmith.cohorts.cohort import in_order
 from silversmith.cohorts.drawings import OBJECT
 from silversmith.cohorts.gather import ON_VALUES, one_structure
 from silversmith.cohorts.outcome import LEVELS, Finding, Outcome, Verdict
 from silversmith.metrics.scores import BOTH_EMPTY, FAILED, FAILURE, MISSING, OK, ScoreColumns
+from silversmith.phrases import listed
 
 USABLE = (OK, BOTH_EMPTY)
 """The statuses of a case that was scored."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from silversmith.batches.failures import Failure
 from silversmith.batches.run import Workers, run_batch
-from silversmith.cohorts.cohort import REFERENCE, Case, Cohort, listed
+from silversmith.cohorts.cohort import REFERENCE, Case, Cohort
 from silversmith.cohorts.fusing import folder_name, fuse, structure_groups
 from silversmith.cohorts.gather import CaseRefusedError, Gathering, gather
 from silversmith.cohorts.outcome import Finding, Outcome, Verdict
@@ -16,6 +16,7 @@ from silversmith.cohorts.preflight import inspect
 from silversmith.cohorts.scoring import score_predictions, score_raters
 from silversmith.cohorts.settings import Rules
 from silversmith.cohorts.sources import digest, file_stamp
+from silversmith.phrases import listed
 from silversmith.progress import Progress
 from silversmith.threads import cached_property
 

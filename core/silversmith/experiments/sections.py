@@ -11,7 +11,8 @@ from silversmith.experiments.settings import METRIC
 from silversmith.experiments.trials import Trials, cause, trials_in
 from silversmith.experiments.wording import methods_paragraph
 from silversmith.metrics.agreement import Interval
-from silversmith.reports.blocks import Block, Examples, Notice, counted
+from silversmith.phrases import counted
+from silversmith.reports.blocks import Block, Examples, Notice
 
 _WORST_SHOWN = 6
 _CAUSES_SHOWN = 8

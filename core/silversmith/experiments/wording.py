@@ -6,7 +6,7 @@ from silversmith.experiments.images import Images, SilverImages
 from silversmith.experiments.plan import Plan, Segmenter, shown
 from silversmith.experiments.settings import FACTORS, METRIC
 from silversmith.experiments.trials import Trials
-from silversmith.reports.blocks import counted
+from silversmith.phrases import counted
 
 _GROUPS = {"source": "source scan", "shape": "shape", "case": "image"}
 

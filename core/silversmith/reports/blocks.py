@@ -52,8 +52,3 @@ def add_blocks(report: Report, blocks: Iterable[Block]) -> None:
                 report.figures(*(exhibit.chart for exhibit in block))
             case _:
                 report.table(block)
-
-
-def counted(number: int, noun: str) -> str:
-    """Write a number with its noun, as in "1 image" and "1,200 images"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -8,7 +8,6 @@ from itertools import combinations
 import numpy as np
 import xarray as xr
 
-from silversmith.cohorts.cohort import listed
 from silversmith.consensus.ballot import Ballot
 from silversmith.consensus.estimate import Floats
 from silversmith.errors import AmbiguousInputError, InputError
@@ -16,6 +15,7 @@ from silversmith.grid import Grid
 from silversmith.metrics.agreement import dice_matrix
 from silversmith.metrics.drawn import describe_part
 from silversmith.metrics.scores import BOTH_EMPTY, MISSED, OK, SPURIOUS, ratio
+from silversmith.phrases import listed
 from silversmith.studies.analysis.folds import Folds, Truth
 from silversmith.studies.analysis.measurements import (
     INCLUSIVE,

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from silversmith.reports.blocks import Block, Examples, Exhibit, Notice, counted
+from silversmith.phrases import counted
+from silversmith.reports.blocks import Block, Examples, Exhibit, Notice
 from silversmith.reports.charts import Chart
 from silversmith.studies.analysis import charts, wording
 from silversmith.studies.analysis.findings import Findings

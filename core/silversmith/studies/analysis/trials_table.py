@@ -13,13 +13,13 @@ from typing import Any
 
 import pandas as pd
 
-from silversmith.cohorts.cohort import listed
 from silversmith.cohorts.drawings import OBJECT
 from silversmith.cohorts.manifest import ALIASES
 from silversmith.cohorts.settings import Rules
 from silversmith.errors import InputError
 from silversmith.io.load import PathLike
 from silversmith.io.tables import read_table
+from silversmith.phrases import listed
 from silversmith.studies.analysis.trial_answers import TIME, read_answers
 from silversmith.studies.analysis.trial_files import TrialFiles
 from silversmith.studies.reads import Assignment, CaseData, Outcome, Read, StudyData

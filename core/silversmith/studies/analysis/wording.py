@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from statistics import fmean
 
-from silversmith.cohorts.cohort import listed
-from silversmith.reports.blocks import counted
+from silversmith.phrases import counted, listed
 from silversmith.studies.analysis.measured import MeasuredStudy
 from silversmith.studies.analysis.measurements import PRECISIONS, metric_of
 from silversmith.studies.analysis.panel import MOST_GROUPS

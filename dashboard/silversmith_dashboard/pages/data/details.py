@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from silversmith.alignment import GridMismatchError
+from silversmith.phrases import counted
 from silversmith.workspace.importing import move_drawing
 from silversmith.workspace.pairing import misfit
 from silversmith.workspace.scans import Scan, Scans
@@ -112,7 +113,7 @@ class Details:
 
     def _delete(self) -> None:
         if scan := self._scan:
-            masks = f", its {self._masks} mask{'s' * (self._masks > 1)}" * bool(self._masks)
+            masks = f", its {counted(self._masks, 'mask')}" * bool(self._masks)
             work = partial(self._scans.delete, scan.id)
             self._session.confirm(
                 f"Delete {scan.name}{masks} and all work on it? This cannot be undone.",

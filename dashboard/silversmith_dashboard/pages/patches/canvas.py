@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from silversmith.contour.polygon import Polygon
 from silversmith.grid import Grid
+from silversmith.phrases import counted
 from silversmith.synthesis.patches import Patch
 from silversmith.synthesis.settings import PATCH_SIZE
 from silversmith.workspace.libraries import Entry
@@ -57,7 +58,7 @@ class Canvas:
         if image is not None and drawn:
             grid = Grid.of(image)
             rings = sum(len(polygon.rings) for polygon in drawn.values())
-            name = f"New outline, {rings} ring{'s' * (rings > 1)}"
+            name = f"New outline, {counted(rings, 'ring')}"
             filled = LazyImage(grid, partial(_filled, drawn, grid))
             overlays.append(Overlay(filled, name, color=COLORS["interior"]))
         self.viewer.show(image, overlays, reset=reset)

@@ -2,7 +2,7 @@
 
 import math
 
-from silversmith.experiments.wording import counted
+from silversmith.phrases import counted
 from silversmith.studies.design import Design
 from silversmith.studies.outlook import POWER, Significance, cautions, workload
 from silversmith.workspace.studies.rows import Study

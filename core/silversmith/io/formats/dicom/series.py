@@ -12,6 +12,7 @@ from silversmith.io.formats.dicom.frames import Frame, plane_shape, read_frames
 from silversmith.io.formats.dicom.slices import group_slices
 from silversmith.io.request import Request
 from silversmith.io.stored import Stored
+from silversmith.phrases import counted
 
 _SAME_PLANE = 1e-3  # scanners round direction cosines and pixel sizes differently in each file
 
@@ -60,7 +61,7 @@ def _describe(series: list[list[Frame]]) -> dict[str, tuple[str, list[Frame]]]:
             title = " ".join(
                 filter(None, [header.get("Modality"), header.get("SeriesDescription"), kind])
             )
-            count = f"{len(frames)} image{'s' * (len(frames) > 1)}"
+            count = counted(len(frames), "image")
             found[key] = f"{key}: {title}, {count} of {header.Rows} x {header.Columns}", frames
     # The largest comes first, since scouts and screenshots are seldom what is wanted.
     return dict(sorted(found.items(), key=lambda item: -len(item[1][1])))
