@@ -7,10 +7,13 @@ import pytest
 from pydicom.uid import RTStructureSetStorage
 
 import silversmith as ss
+from silversmith.contour.polygon import Polygon
 from silversmith.errors import CancelledError
 from silversmith.workspace.importing import Import, move_drawing
 from silversmith.workspace.libraries import Libraries
+from silversmith.workspace.outlines import add_polygons, load_shape
 from silversmith.workspace.scans import Scans
+from silversmith.workspace.studies.cases import reference_choices
 from silversmith.workspace.uploads import Upload
 from support.dicom import IDENTIFIERS, dataset, save, write_series
 
@@ -180,6 +183,32 @@ def test_moving_a_mask_keeps_the_original_if_other_work_builds_on_it(project):
     libraries.add_outline(libraries.create("Library").id, mask.id)
     move_drawing(project, mask, second.id)
     assert tree(project) == {"A": ["m"], "B": ["m"]}
+
+
+def test_moving_an_outline_never_loses_its_polygon(project):
+    scans = Scans(project)
+    first, second = (scans.add(name, ss.as_image(NOISE[0], "yx")) for name in "AB")
+    calibrated = scans.add("C", ss.as_image(NOISE[0], "yx", spacing={"y": 0.5, "x": 0.5}))
+    polygon = Polygon([[[10.2, 10.4], [40.6, 12.1], [30.3, 50.7]]])
+    moved = move_drawing(
+        project, add_polygons(project, first.id, "m", {(0, 0): polygon}), second.id
+    )
+    assert tree(project) == {"A": [], "B": ["m"], "C": []}
+    np.testing.assert_array_equal(load_shape(project, moved.id).contour.rings, polygon.rings)
+    copy = move_drawing(project, moved, calibrated.id)
+    assert tree(project) == {"A": [], "B": ["m"], "C": ["m"]}
+    assert load_shape(project, copy.id).contour is None
+
+
+def test_each_label_of_a_map_without_names_can_be_a_reference(project, upload):
+    put(upload, "scan.nii.gz", NOISE, **PLACED)
+    put(upload, "organs.nii.gz", SQUARE * np.uint8([1, 1, 7, 7])[:, None, None], **PLACED)
+    run(project, upload)
+    (offered,) = reference_choices(project).values()
+    assert {reference.label: name for reference, name in offered.items()} == {
+        1: "Label 1 (organs)",
+        7: "Label 7 (organs)",
+    }
 
 
 def test_real_scans_arrive_with_their_masks_and_without_a_question(project, upload, shared):

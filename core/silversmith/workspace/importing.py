@@ -1,7 +1,7 @@
 """From uploaded files to a project's scans, asking only where a file has two readings."""
 
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +11,7 @@ import xarray as xr
 from silversmith.errors import AmbiguousInputError, InputError
 from silversmith.io.interpret import place_on
 from silversmith.io.inventory import Question, Source, take_inventory
+from silversmith.io.labels import levels_of
 from silversmith.io.request import problem_of
 from silversmith.progress import Progress, silent
 from silversmith.reports.pictures import Picture
@@ -22,6 +23,8 @@ from silversmith.workspace.sources import IMAGE, RESAMPLE_MASK, Content, preview
 from silversmith.workspace.uploads import Upload
 
 _PREVIEW_SIDE = 216
+# A whole-body atlas has fewer. More are instances, such as nuclei, which would flood every list.
+_MOST_LABELS_NAMED = 120
 _ABOUT_MASKS = (IMAGE, "foreground", "threshold")
 _COLUMNS_OF_SCANS = """
     SELECT name, "from" FROM sqlite_master, pragma_foreign_key_list(name) WHERE "table" = 'scans'
@@ -210,18 +213,24 @@ class Import:
 
 
 def add_drawing(
-    scans: Scans, name: str, array: xr.DataArray, image_id: int | None, *, resample: bool = False
+    scans: Scans,
+    name: str,
+    array: xr.DataArray,
+    image_id: int | None,
+    *,
+    resample: bool = False,
+    details: Mapping[str, Any] | None = None,
 ) -> Scan:
     """Store a mask or a label map with the names of its labels, on its image if it has one."""
     if image_id is not None:
         array = place_on(array, scans.load(image_id), resample=resample)
-    names = array.attrs.get("names")
+    names = array.attrs.get("names") or _numbered_names(array)
     return scans.add(
         name,
         array,
         kind="mask" if array.dtype == bool else "labels",
         image_id=image_id,
-        details={"names": names} if names else None,
+        details=dict(details or {}) | ({"names": names} if names else {}),
     )
 
 
@@ -230,19 +239,29 @@ def move_drawing(
 ) -> Scan:
     """Put a mask or a label map on another image, or on none.
 
-    The original stays too if it was resampled, or if other work builds on it.
+    The original stays too if it was resampled, if its polygon does not fit the new grid, or if
+    other work builds on it.
     """
     scans = Scans(project)
     array = scans.load(drawing.id).assign_attrs(names=drawing.details.get("names"))
-    moved = add_drawing(scans, drawing.name, array, image_id, resample=resample)
+    same_grid = image_id is None or scans.get(image_id).grid.to_dict() == drawing.grid.to_dict()
+    details = drawing.details if same_grid else None
+    moved = add_drawing(scans, drawing.name, array, image_id, resample=resample, details=details)
+    lossy = resample or ("rings" in drawing.details and not same_grid)
     with project.write() as db:
         uses = (
             db.value(f'SELECT 1 FROM "{table}" WHERE "{column}" = ?', drawing.id)
             for table, column in db.execute(_COLUMNS_OF_SCANS).fetchall()
         )
-        if not resample and not any(uses):
+        if not lossy and not any(uses):
             scans.delete(drawing.id)
     return moved
+
+
+def _numbered_names(array: xr.DataArray) -> dict[int, str]:
+    """Pages offer a label map's structures by name, and most formats have no place for names."""
+    labels = [] if array.dtype == bool else [level for level in levels_of(array.values) if level]
+    return {label: f"Label {label}" for label in labels if len(labels) <= _MOST_LABELS_NAMED}
 
 
 def _gist(question: Question) -> tuple[str, set[str]]:
