@@ -15,6 +15,7 @@ import psutil
 
 import silversmith as ss
 from benchmarks.harness import Figure
+from silversmith import samples
 from silversmith.workspace.experiments import Experiments
 from silversmith.workspace.jobs.queue import Jobs
 from silversmith.workspace.scans import Scans
@@ -27,7 +28,7 @@ from support.waiting import eventually
 from support.work import OpenEditor, watershed_plan
 
 USERS, SECONDS, STEPS_A_SECOND, STEPS_A_STROKE = 20, 10, 5, 10
-SLICES = 40
+SLICES = 10
 TABS, TABS_AT_ONCE = 200, 10
 WORK_PAGES = [page for page in PAGES if page.has_demo]
 
@@ -111,12 +112,14 @@ def _many_users(lab: Lab) -> Iterator[Figure]:
 
 
 def _sit_down(lab: Lab, number: int, stack: ExitStack) -> OpenEditor:
-    """Give a new user a scan of their own, as noisy as a CT, and open it in the editor."""
+    """Give a new user a CT of their own, at a scanner's size and noise, and open the editor."""
     person = lab.enrol()
-    values = np.random.default_rng(number).integers(-60, 120, (SLICES, 512, 512), np.int16)
+    values = samples.chest()[0].values[12 : 12 + SLICES].repeat(4, axis=1).repeat(4, axis=2)
+    values += np.random.default_rng(number).integers(-30, 30, values.shape, values.dtype)
     Scans(person.projects.default()).add("CT", ss.as_image(values, "zyx"))
     client = stack.enter_context(lab.client(person))
     editor = OpenEditor(stack.enter_context(LivePage(client, "segment")))
+    eventually(editor.has_regions)
     editor.paint([{"z": 0, "y": 9, "x": 9}], radius=3)
     return editor
 

@@ -40,6 +40,9 @@ class OpenEditor:
         self._client, self._feed = page.client, page.find(r"feed/[\w-]+")[0]
         self.revision = self._ask("state")["revision"]
 
+    def has_regions(self):
+        return self._ask("state")["tree"] is not None
+
     def paint(self, points, radius):
         """Return once the stroke is saved."""
         edit = {"tool": "brush", "points": points, "radius": radius, "plane": ["y", "x"]}
@@ -48,7 +51,7 @@ class OpenEditor:
 
     def fetch_slice(self, z):
         """Fetch what one step shows. Inflating it is work for the browser's own machine."""
-        request = {"index": {"z": z}, "layers": ["image", "structure:Structure 1"]}
+        request = {"index": {"z": z}, "layers": ["image", "regions", "structure:Structure 1"]}
         with self._client.stream("POST", f"{self._feed}/slice", json=request) as answer:
             return b"".join(answer.raise_for_status().iter_raw())
 

@@ -1,5 +1,6 @@
 """Accounts, and who belongs to which project."""
 
+import shlex
 from functools import partial
 
 import panel as pn
@@ -64,10 +65,13 @@ def people(state: AdminState) -> pn.Column:
         },
     )
     inviting = fields(name, role, button("Invite", invite, kind="primary", width=110))
-    alone = text(
-        "This workspace is for one person. To share it, run `silversmith user add NAME` on the "
-        "server: that makes the first administrator, and everyone has to sign in from then on.",
-        muted=True,
+    advice = (
+        "This workspace is for one person. To share it, make its first administrator with this "
+        "command on the server. From then on, everyone has to sign in."
+    )
+    root = shlex.quote(str(session.site.workspace.root))
+    alone = Slot(
+        text(advice, muted=True), copyable(f"silversmith user add NAME --workspace {root}")
     )
 
     def show(overview: Overview) -> None:
