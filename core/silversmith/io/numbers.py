@@ -1,5 +1,8 @@
 """Numbers as people type them, with a decimal point or a decimal comma."""
 
+import re
+import unicodedata
+
 import pandas as pd
 
 from silversmith.errors import InputError
@@ -41,6 +44,19 @@ def as_numbers(table: pd.DataFrame, column: str, name: str, *, typed: bool) -> "
     if not valid.all():
         raise refuse(~valid, "which is not a number. Correct it, or leave the cell empty.")
     return texts.astype(float)
+
+
+def typed_number(typed: str) -> float:
+    """One number from a form."""
+    text = unicodedata.normalize("NFKC", typed).replace("−", "-").strip()
+    if re.fullmatch(_GROUPED.format(","), text):
+        raise InputError(
+            f"In {typed!r} the comma may mark decimals or thousands. Use a point, or no mark."
+        )
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise InputError(f"{typed!r} is not a number. Type one such as 2.5.") from None
 
 
 def _has_decimal_commas(table: pd.DataFrame) -> bool:

@@ -7,8 +7,9 @@ from functools import partial
 import panel as pn
 import panel_material_ui as pmui
 
-from silversmith.errors import CancelledError, InputError
+from silversmith.errors import CancelledError
 from silversmith.io.inventory import Question
+from silversmith.io.numbers import typed_number
 from silversmith.workspace.importing import Import, News
 from silversmith.workspace.scans import Scan
 from silversmith.workspace.uploads import Upload
@@ -128,7 +129,7 @@ class Arrivals:
             self._work(partial(asker.answer, question, words, alike_too=alike.value))
 
         def typed(answer: str) -> None:
-            number = _number(answer)
+            number = typed_number(answer)
             value = {"z": number} if question.option == "spacing" else number
             self._work(partial(asker.answer_with, question, value, alike_too=alike.value))
 
@@ -153,13 +154,6 @@ def _cards(asker: Import, question: Question) -> list[Card]:
         )
         for place, (words, sources) in enumerate(question.choices.items())
     ]
-
-
-def _number(typed: str) -> float:
-    try:
-        return float(typed.replace(",", "."))
-    except ValueError:
-        raise InputError(f"{typed!r} is not a number. Type one such as 2.5.") from None
 
 
 def _few(items: list[str], between: str) -> str:
