@@ -132,6 +132,14 @@ def test_a_label_map_serves_several_structures(table):
         unnamed.reads[2].mask()
 
 
+def test_all_labels_can_be_one_object_and_a_label_must_exist(table, tmp_path):
+    ss.write(ss.as_mask(np.zeros((14, 14)), "yx"), tmp_path / "blank.nii.gz")
+    path = table(HEADER, "a,1,eye,hand,both.nii.gz", "b,1,eye,hand,blank.nii.gz")
+    assert [int(read.mask().sum()) for read in ss.read_trials(path, label="all").reads] == [20, 0]
+    with pytest.raises(ss.InputError, match=r"line 2\) holds no label 3"):
+        ss.analyze_study(ss.read_trials(path, label=3))
+
+
 def test_a_column_of_times_in_unknown_units_is_pointed_out(table):
     study = ss.read_trials(table(f"{HEADER},time", "a,1,eye,hand,4.png,5"))
     assert (study.reads[0].times, study.questions) == (None, [])

@@ -159,4 +159,5 @@ def _span(values: Sequence[float]) -> tuple[float, float]:
 def _case_means(sample: Sample | None) -> "pd.Series[float]":
     if sample is None:
         return pd.Series([], dtype=float)
-    return pd.Series(sample.values, dtype=float).groupby(sample.column("case"), sort=False).mean()
+    values = pd.Series(sample.values, sample.column("case"))
+    return values.groupby(level=0, sort=False).mean().astype(float)

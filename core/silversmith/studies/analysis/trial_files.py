@@ -14,6 +14,7 @@ from silversmith.cohorts.settings import Rules, structure_name
 from silversmith.cohorts.sources import File
 from silversmith.errors import InputError
 from silversmith.io.read import read_image
+from silversmith.io.settings import ALL_LABELS
 from silversmith.studies.reads import Load
 
 
@@ -52,9 +53,9 @@ class TrialFiles:
     def _read_mask(self, file: File, wanted: str, *, labelled: bool) -> xr.DataArray:
         drawing = read_drawing(file, "", self._rules, None)
         held, asked = set(drawing.structures), self._asked[os.path.realpath(file.path)]
-        if len(held) == len(asked) == 1 and not labelled:
+        if len(held) == 1 and not labelled and (len(asked) == 1 or self._rules.label):
             (wanted,) = held
-        elif self._rules.label and not held:
+        elif not held and self._rules.label not in (None, ALL_LABELS):
             raise InputError(
                 f"{file.name} holds no label {self._rules.label}. Choose one that was drawn, or "
                 "give each row its own in a column label."
