@@ -36,7 +36,7 @@ def raters_view(session: Session, results: CohortResults) -> pn.Column:
             means.to_dict("records"),
             max_height=420,
         )
-        plots = [card("", Plot(chart, height=330)) for chart in drawn]
+        plots = [card("", Plot(chart, height=330).__panel__()) for chart in drawn]
         slot.show(
             pn.Row(*plots[:2], sizing_mode="stretch_width"),
             card("", text(caption, muted=True), table),
