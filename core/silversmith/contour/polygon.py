@@ -103,19 +103,25 @@ def _clean(ring: ArrayLike, number: int) -> Floats:
 
 def _orient(rings: list[Floats]) -> list[Floats]:
     """Wind parts one way and holes the other, so that every normal points out of the shape."""
-    if not rings:
-        return []
     ends = [np.roll(ring, -1, axis=0) for ring in rings]
-    owner = np.repeat(range(len(rings)), [len(ring) for ring in rings])
-    (y0, x0), (y1, x1) = np.concatenate(rings).T, np.concatenate(ends).T
+    boxes = [[*ring.min(axis=0), *ring.max(axis=0)] for ring in rings]
+    top, left, bottom, right = np.reshape(boxes, (-1, 4)).T.copy()
     oriented = []
     for number, (ring, end) in enumerate(zip(rings, ends, strict=True)):
         y, x = (ring[0] + ring[1]) / 2
-        level = np.flatnonzero(((y0 <= y) != (y1 <= y)) & (owner != number))
-        crossings = x0[level] + (y - y0[level]) * (x1[level] - x0[level]) / (y1[level] - y0[level])
-        is_hole = np.count_nonzero(crossings < x) % 2 == 1
+        # Boxes spare an export of thousands of cells from testing each against all vertices.
+        near = np.flatnonzero((top <= y) & (y <= bottom) & (left <= x) & (x <= right))
+        crossings = sum(_crossings(rings[at], ends[at], y, x) for at in near if at != number)
+        is_hole = crossings % 2 == 1
         oriented.append(ring if (_signed_area(ring, end) < 0) == is_hole else _reverse(ring))
     return oriented
+
+
+def _crossings(starts: Floats, ends: Floats, y: float, x: float) -> int:
+    """Count the segments that pass a point on the side of lower x."""
+    level = (starts[:, 0] <= y) != (ends[:, 0] <= y)
+    (y0, x0), (y1, x1) = starts[level].T, ends[level].T
+    return int(np.count_nonzero(x0 + (y - y0) * (x1 - x0) / (y1 - y0) < x))
 
 
 def _reverse(ring: Floats) -> Floats:
