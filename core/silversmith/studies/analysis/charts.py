@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -156,8 +157,7 @@ def _span(values: Sequence[float]) -> tuple[float, float]:
     return low - room, high + room
 
 
-def _case_means(sample: Sample | None) -> "pd.Series[float]":
+def _case_means(sample: Sample | None) -> "pd.Series[Any]":
     if sample is None:
         return pd.Series([], dtype=float)
-    values = pd.Series(sample.values, sample.column("case"))
-    return values.groupby(level=0, sort=False).mean().astype(float)
+    return pd.Series(sample.values).groupby(sample.column("case"), sort=False).mean()

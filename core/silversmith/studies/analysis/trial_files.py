@@ -7,7 +7,6 @@ from pathlib import Path
 
 import xarray as xr
 
-from silversmith.cohorts.cohort import listed
 from silversmith.cohorts.drawings import OBJECT, read_drawing
 from silversmith.cohorts.manifest import NO_FILE
 from silversmith.cohorts.settings import Rules, structure_name
@@ -15,6 +14,7 @@ from silversmith.cohorts.sources import File
 from silversmith.errors import InputError
 from silversmith.io.read import read_image
 from silversmith.io.settings import ALL_LABELS
+from silversmith.phrases import listed
 from silversmith.studies.reads import Load
 
 
