@@ -39,6 +39,7 @@ from .io.tables import read_table as read_table
 from .io.tables import write_table as write_table
 from .io.write import write as write
 from .io.write import write_segmentation as write_segmentation
+from .metrics.agreement import pairwise_dice as pairwise_dice
 from .metrics.compare import compare as compare
 from .metrics.contour import cartesian_distances as cartesian_distances
 from .metrics.contour import manhattan_distances as manhattan_distances

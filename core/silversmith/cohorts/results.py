@@ -1,6 +1,5 @@
 """A cohort's outcomes as tables."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,6 +10,7 @@ from silversmith.cohorts.outcome import LEVELS, Outcome
 from silversmith.cohorts.tabulate import USABLE, Tabulation
 from silversmith.cohorts.volumes import size_bias, volume_agreement
 from silversmith.metrics.summary import summarize
+from silversmith.phrases import counted
 from silversmith.threads import cached_property
 
 TABLES = ("preflight", "scores", "summary", "cases", "bias", "icc", "pairwise", "pairwise_summary")
@@ -102,15 +102,13 @@ class CohortResults:
 
     def headline(self) -> str:
         """Say in one sentence how the run went."""
-        levels = Counter(self.preflight["level"])
-        total, refused = len(self.case_names), len(self.refused)
         verb = "scored" if self.conventions["scored"] else "ready"
-        counts = [
-            (refused, "with a problem"),
-            (levels["warning"], "warning" + "s" * (levels["warning"] != 1)),
-        ]
-        rest = "".join(f", {count} {what}" for count, what in counts if count)
-        return f"{self.usable} of {total} case{'s' * (total != 1)} {verb}{rest}."
+        parts = [f"{self.usable:,} of {counted(len(self.case_names), 'case')} {verb}"]
+        if self.refused:
+            parts.append(f"{len(self.refused):,} with a problem")
+        if warnings := int((self.preflight["level"] == "warning").sum()):
+            parts.append(counted(warnings, "warning"))
+        return ", ".join(parts) + "."
 
     def __repr__(self) -> str:
         return f"<{self.headline()} Tables: {', '.join(self.tables())}>"
