@@ -9,7 +9,7 @@ from silversmith.batches.run import Workers, run_batch
 from support.cluster import local_cluster
 
 
-def test_a_cluster_survives_crashes_hangs_and_a_killed_worker():
+def test_a_cluster_survives_crashes_hangs_and_a_killed_worker(monkeypatch):
     def work(case):
         if case == ("abs", 2):
             os._exit(7)
@@ -27,6 +27,9 @@ def test_a_cluster_survives_crashes_hangs_and_a_killed_worker():
             if len(results) == 20:
                 psutil.Process(victim).kill()
         plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
+        monkeypatch.setattr("silversmith.batches.cluster.version", lambda name: "99")
+        with pytest.raises(ValueError, match="and this machine 99"):
+            list(run_batch(abs, [1], workers=workers))
 
     assert results.pop(2) == Failure("crash", "The worker ended with exit code 7.")
     assert results.pop(5) == Failure.timeout(0.2)

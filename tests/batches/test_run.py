@@ -9,7 +9,7 @@ import pytest
 
 from silversmith.batches.failures import Failure, time_limit
 from silversmith.batches.journal import Journal, read_entries
-from silversmith.batches.run import Workers, resume_batch, run_batch
+from silversmith.batches.run import Workers, run_batch
 from silversmith.errors import CancelledError, InputError
 
 THREADS = Workers(count=2, isolated=False)
@@ -126,41 +126,6 @@ def test_work_that_cannot_be_sent_or_loaded_stops_the_batch():
 
     with pytest.raises(InputError, match="No module named 'a_module"):
         list(run_batch(Unloadable(), [0], workers=PROCESSES))
-
-
-def test_a_cancelled_batch_resumes_without_repeating_cases(tmp_path):
-    path = tmp_path / "journal.jsonl"
-
-    def cancel_halfway(done, total):
-        if done >= total // 2:
-            raise CancelledError
-
-    with Journal(path) as journal, pytest.raises(CancelledError):
-        resume_batch(abs, range(40), journal, key=str, workers=THREADS, progress=cancel_halfway)
-    again, seen = [], []
-    with Journal(path) as journal:
-        kept = {int(key) for key in journal}
-        resume_batch(
-            lambda case: again.append(case) or case,
-            range(40),
-            journal,
-            key=str,
-            workers=THREADS,
-            progress=lambda done, total: seen.append((done, total)),
-        )
-        assert dict(journal) == {str(case): case for case in range(40)}
-    assert len(kept) >= 20
-    assert sorted(again) == sorted(set(range(40)) - kept)
-    assert (seen[0], seen[-1]) == ((len(kept), 40), (40, 40))
-
-
-@pytest.mark.parametrize(("retry", "expected"), [(False, Failure("crash", "Gone.")), (True, 1)])
-def test_failures_are_kept_unless_a_retry_is_asked_for(tmp_path, retry, expected):
-    with Journal(tmp_path / "journal.jsonl") as journal:
-        journal.add("1", Failure("crash", "Gone."))
-        resume_batch(abs, [1], journal, key=str, workers=THREADS, retry_failures=retry)
-    with Journal(tmp_path / "journal.jsonl") as journal:
-        assert journal["1"] == expected
 
 
 def test_a_journal_cut_at_any_byte_keeps_its_whole_lines(tmp_path):

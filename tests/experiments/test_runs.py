@@ -100,6 +100,17 @@ def test_a_run_resumes_widens_and_never_reuses_what_is_stale(tmp_path, monkeypat
     assert edited.best().score.value < 0.1
 
 
+def test_a_worker_that_is_ended_once_from_outside_fails_no_segmenter(tmp_path):
+    def unlucky(image):
+        if not (tmp_path / "ended").exists():
+            (tmp_path / "ended").touch()
+            psutil.Process().terminate()
+        return image > 125
+
+    plan = ss.Plan(ss.RealImages([scan()]), [ss.Segmenter(unlucky)])
+    assert ss.evaluate(plan).table["failure"].tolist() == [""]
+
+
 def test_errors_run_again_only_on_request(tmp_path, monkeypatch):
     monkeypatch.setattr("silversmith.experiments.folder.Results.write", lambda *_: None)
     weights = tmp_path / "weights"

@@ -9,13 +9,14 @@ import uuid
 from concurrent.futures import CancelledError as DroppedError
 from concurrent.futures import Future
 from contextlib import suppress
+from importlib.metadata import version
 from typing import Any
 
 from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
 
 from silversmith.batches.failures import Failure
 from silversmith.batches.processes import ProcessPool
-from silversmith.errors import InputError
+from silversmith.errors import CancelledError, InputError
 
 _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 5
@@ -64,6 +65,8 @@ class ClusterBackend:
             return future.result()
         except KilledWorker:
             return Failure("crash", "Every Dask worker that took this case died.")
+        except CancelledError:
+            return Failure("crash", "The Dask worker closed during this case.")
         except (DroppedError, OSError) as error:
             raise self._lost() from error
 
@@ -87,8 +90,10 @@ class _Processes(WorkerPlugin):
 
     def __init__(self, pickled_work: bytes) -> None:
         self._pickled_work = pickled_work
+        self.release = version("silversmith")
 
     def setup(self, worker: Worker) -> None:
+        self.own_release = version("silversmith")
         self.pool = ProcessPool(self._pickled_work, threads=1)
 
     def teardown(self, worker: Worker) -> None:
@@ -101,4 +106,9 @@ class _Task:
 
     def run(self) -> Any:
         processes: Any = get_worker().plugins[self._plugin]
+        if processes.own_release != processes.release:
+            raise InputError(
+                f"A Dask worker has Silversmith {processes.own_release}, and this machine "
+                f"{processes.release}. Results could differ, so install the same on both."
+            )
         return processes.pool.run(self._case)

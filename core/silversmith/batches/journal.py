@@ -4,17 +4,14 @@ import json
 import os
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
-
-from silversmith.batches.failures import Failure
 
 _SYNC_SECONDS = 1.0
 
 
 class Journal(Mapping[str, Any]):
-    """A mapping from a case's key to its result or `Failure`, kept as one JSON line per case.
+    """A mapping from a case's key to its result, kept as one JSON line per case.
 
     Results stay on disk until they are asked for, which may be after closing. A key that is added
     again takes the later value. Killing the program loses nothing, and a power cut only the last
@@ -42,9 +39,8 @@ class Journal(Mapping[str, Any]):
         self._synced = time.monotonic()
 
     def add(self, key: str, result: object) -> None:
-        """Record a JSON value or a `Failure`."""
-        body = {"failure": asdict(result)} if isinstance(result, Failure) else {"result": result}
-        line = json.dumps({"key": key, **body}, separators=(",", ":")).encode() + b"\n"
+        """Record a JSON value."""
+        line = json.dumps({"key": key, "result": result}, separators=(",", ":")).encode() + b"\n"
         self._file.write(line)
         self._file.flush()
         self._offsets[key] = self._file.tell() - len(line)
@@ -74,15 +70,15 @@ class Journal(Mapping[str, Any]):
         self._file.close()
 
 
-def read_entries(path: Path, *, offset: int = 0) -> Iterator[tuple[str, Any, int]]:
-    """Yield ``(key, result, next offset)`` from a journal, even while it is being written.
+def read_entries(path: Path) -> Iterator[tuple[str, Any, int]]:
+    """Yield ``(key, result, next offset)`` from a journal.
 
     Reading stops at a line that was cut short; its case simply runs again.
     """
     if not path.exists():
         return
     with path.open("rb") as file:
-        file.seek(offset)
+        offset = 0
         for line in file:
             if not line.endswith(b"\n"):
                 return
@@ -96,4 +92,4 @@ def read_entries(path: Path, *, offset: int = 0) -> Iterator[tuple[str, Any, int
 
 def _parse(line: bytes) -> tuple[str, Any]:
     entry = json.loads(line)
-    return entry["key"], Failure(**entry["failure"]) if "failure" in entry else entry["result"]
+    return entry["key"], entry["result"]

@@ -1,6 +1,6 @@
 """The loop that feeds cases to workers and collects what comes back."""
 
-from collections.abc import Callable, Collection, Generator, Iterable
+from collections.abc import Callable, Collection, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,7 +11,6 @@ from typing import Any
 
 from silversmith.batches.backends import Backend, LocalBackend, pickle_work
 from silversmith.batches.failures import Case, Failure, Result
-from silversmith.batches.journal import Journal
 from silversmith.batches.settings import WORKERS
 from silversmith.errors import InputError
 from silversmith.progress import Progress, silent
@@ -87,46 +86,6 @@ def run_batch(
     >>> dict(run_batch(abs, [-1], workers=Workers(isolated=False)))
     {-1: 1}
     """
-    return _stream(work, cases, workers, lambda done: progress(done, len(cases)))
-
-
-def resume_batch(
-    work: Callable[[Case], object],
-    cases: Collection[Case],
-    journal: Journal,
-    *,
-    key: Callable[[Case], str],
-    workers: Workers,
-    retry_failures: bool = False,
-    progress: Progress = silent,
-) -> None:
-    """Run the cases that the journal lacks, and record each as it finishes.
-
-    Afterwards ``journal[key(case)]`` is the result or `Failure` of every case. Results must be
-    JSON values. The other parameters are those of `run_batch`.
-    """
-
-    def settled(case: Case) -> bool:
-        name = key(case)
-        return name in journal and not (retry_failures and isinstance(journal[name], Failure))
-
-    before = sum(map(settled, cases))
-    progress(before, len(cases))
-    if before == len(cases):
-        return
-    left = (case for case in cases if not settled(case))
-    results = _stream(work, left, workers, lambda done: progress(before + done, len(cases)))
-    with closing(results):
-        for case, result in results:
-            journal.add(key(case), result)
-
-
-def _stream(
-    work: Callable[[Case], Result],
-    cases: Iterable[Case],
-    workers: Workers,
-    report: Callable[[int], None],
-) -> Generator[tuple[Case, Result | Failure], None, None]:
     waiting = iter(cases)
     running: dict[Future[Any], Case] = {}
     done = 0
@@ -140,4 +99,4 @@ def _stream(
             for future in finished:
                 yield running.pop(future), backend.result(future)
             done += len(finished)
-            report(done)
+            progress(done, len(cases))

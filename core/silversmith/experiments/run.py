@@ -32,9 +32,6 @@ class Record(Protocol):
 
     def add(self, trial: Trial, outcome: Outcome) -> None: ...
 
-    def mask(self, trial: Trial) -> str:
-        """Return the mask of a recorded outcome."""
-
 
 def suited_workers(plan: Plan, *, count: int = 0) -> Workers:
     """Choose processes, unless built-in segmenters would be done before those have started."""
@@ -98,7 +95,7 @@ class _Run:
         self._report()
         self._play(rounds)
 
-    def _play(self, rounds: list[Round]) -> None:
+    def _play(self, rounds: list[Round], *, last_try: bool = False) -> None:
         if not rounds:
             return
         workers = replace(
@@ -113,8 +110,7 @@ class _Run:
                     # A segmenter's own errors are outcomes. This one must not be held against it.
                     case = self._plan.images.origin(round_.image).case
                     raise InputError(f"The run stopped at image {case}. {result.message}")
-                if isinstance(result, Failure) and len(round_.variants) > 1:
-                    # One variant took the worker with it, and only that one has failed.
+                if isinstance(result, Failure) and not last_try and _is_unclear(round_, result):
                     alone += [round_._replace(variants=(each,)) for each in round_.variants]
                     continue
                 outcomes = [Outcome.failed(result)] if isinstance(result, Failure) else result
@@ -122,7 +118,7 @@ class _Run:
                     self._record.add(trial, outcome)
                     self.note(trial, outcome)
                     self._done += 1
-        self._play(alone)
+        self._play(alone, last_try=True)
 
     def _lacks(self, trial: Trial) -> bool:
         if trial.condition:
@@ -131,6 +127,11 @@ class _Run:
 
     def _report(self) -> None:
         self._progress(self._done, self._plan.size)
+
+
+def _is_unclear(round_: Round, failure: Failure) -> bool:
+    """Any one variant may have ended the worker, or none: a cluster ends workers too."""
+    return len(round_.variants) > 1 or failure.kind == "crash"
 
 
 def _parts(variants: list[int]) -> Iterator[tuple[int, ...]]:
