@@ -30,7 +30,7 @@ class Application:
 def run() -> Iterator[Figure]:
     if not SHARED.is_dir():
         return
-    for application in (stained_cells(), blood_cells(), vertebrae(), heart(), unstained_cells()):
+    for application in (cells(), vertebrae(), heart(), blood_cells()):
         profile = replace(application.images, options=Options(model="profile"))
         for model, images in (("two tissues", application.images), ("profile", profile)):
             results = _evaluate(images, application.starts)
@@ -42,7 +42,7 @@ def run() -> Iterator[Figure]:
                 yield Figure(f"{label}: {name}", value, unit)
 
 
-def stained_cells() -> Application:
+def cells() -> Application:
     pairs = []
     for folder in sorted((SHARED / "raters/cells_crowd").glob("[0-9]*")):
         image = ss.read_image(folder / "image.png", name=folder.name)
@@ -50,16 +50,6 @@ def stained_cells() -> Application:
         pairs.append((image, ss.vote(drawn).mask))
     shapes = [mask for _, mask in pairs]
     return Application("Fluorescent cells, 2D", _silver(pairs, shapes, 200, zone=True))
-
-
-def unstained_cells() -> Application:
-    folders = sorted((SHARED / "raters/cells_experts").glob("B*"))
-    pairs = []
-    for folder in folders:
-        image = ss.read_image(folder / "image.png", name=folder.name)
-        pairs.append((image, ss.read_mask(folder / "Person1_Amira.png", image, foreground="dark")))
-    shapes = [mask for _, mask in pairs[::2]]
-    return Application("Phase-contrast cells, 2D", _silver(pairs, shapes, 200, zone=True))
 
 
 def vertebrae() -> Application:

@@ -43,8 +43,8 @@ def _seconds_per_trial(timeline: dict[int, tuple[float, int]]) -> float:
 
 
 def _scaling() -> Iterator[Figure]:
-    blob = ss.builtin_shape("blob", ss.Grid.create("yx", (768, 768)))
-    images = ss.SilverImages(library(), [blob], count=50, placement=ss.Placement())
+    blob = ss.builtin_shape("blob", ss.Grid.create("yx", (512, 512)))
+    images = ss.SilverImages(library(), [blob], count=70, placement=ss.Placement())
     plan = ss.Plan(images, [ss.Segmenter("watershed", {"iterations": [4, 8]})])
     cores = thread_count()
     set_thread_count(1)  # or a lone worker would spread its kernels over both cores
@@ -56,7 +56,7 @@ def _scaling() -> Iterator[Figure]:
         remote = _timeline(plan, scheduler=cluster.scheduler_address)
     for place, timeline in (("local workers", two), ("Dask workers", remote)):
         yield Figure(
-            f"Experiment: a 768x768 watershed trial, two {place}",
+            f"Experiment: a 512x512 watershed trial, two {place}",
             1000 * _seconds_per_trial(timeline),
             "ms",
             "one local worker",
