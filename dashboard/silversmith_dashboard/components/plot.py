@@ -19,6 +19,7 @@ from silversmith.reports.charts import Band, Bars, Chart, Heatmap, Layout, Line,
 
 _MOST_TICKS = 30
 _MOST_LETTERS_ACROSS = 50
+_MOST_NAMES_ON_TOP = 6
 _LEGEND = {
     "background_fill_alpha": 0,
     "border_line_alpha": 0,
@@ -171,6 +172,7 @@ def _boxes(left: Any, bottom: Any, right: Any, top: Any, columns: dict[str, Any]
 
 
 def _frame(chart: Chart, layout: Layout) -> dict[str, Any]:
+    names = sum(map(bool, layout.colors))
     options: dict[str, Any] = {
         "title": _plain(chart.title).replace("{", "{{").replace("}", "}}"),
         "xlabel": _plain(chart.x_label),
@@ -185,7 +187,8 @@ def _frame(chart: Chart, layout: Layout) -> dict[str, Any]:
         "show_grid": not layout.y_ticks,
         "gridstyle": {"grid_line_color": palette.NEUTRAL, "grid_line_alpha": 0.2},
         "fontsize": {"title": "10pt", "labels": "9pt", "legend": "8pt"},
-        "legend_position": "top" if len(layout.colors) <= 4 else "right",
+        "legend_position": "top" if names <= _MOST_NAMES_ON_TOP else "right",
+        "legend_cols": 2 if 2 < names <= _MOST_NAMES_ON_TOP else 0,
         "legend_opts": _LEGEND,
         "toolbar": "right",
         "active_tools": [],

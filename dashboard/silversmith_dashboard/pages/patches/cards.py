@@ -23,9 +23,10 @@ _WIDTH = 228
 _TILE = (_WIDTH - 8) // 3
 
 
-def card_of(entry: Entry) -> Card:
-    """The gallery's card for an entry, with the entry as its key."""
-    return replace(_card(entry.item), key=entry)
+def cards_of(entries: list[Entry]) -> list[Card]:
+    """Patches, strips and samples, each kind newest first. A card's key is its entry."""
+    ordered = sorted(entries, key=lambda e: ((Patch, Strip, Sample).index(type(e.item)), -e.id))
+    return [replace(_card(entry.item), key=entry) for entry in ordered]
 
 
 @lru_cache(maxsize=512)

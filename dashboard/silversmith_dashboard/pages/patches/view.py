@@ -1,6 +1,6 @@
 """The Patches page: a scan, between the ways to add its tissue and the library so far."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import panel as pn
@@ -27,7 +27,7 @@ from silversmith_dashboard.components.scan_picker import ScanPicker
 from silversmith_dashboard.components.text import problem, text
 from silversmith_dashboard.components.uploader import Uploader
 from silversmith_dashboard.pages.patches.canvas import Canvas
-from silversmith_dashboard.pages.patches.cards import card_of
+from silversmith_dashboard.pages.patches.cards import cards_of
 from silversmith_dashboard.pages.patches.state import PatchesState
 from silversmith_dashboard.pages.patches.ways import WAYS, Ways
 from silversmith_dashboard.session import Session
@@ -126,7 +126,7 @@ def _contents(state: PatchesState, canvas: Canvas) -> Part:
     def show(event: param.parameterized.Event) -> None:
         library: OpenLibrary | None = event.new
         entries = library.entries if library else []
-        session.run(lambda: [card_of(each) for each in entries[::-1]], gallery.show, key=gallery)
+        session.run(partial(cards_of, entries), gallery.show, key=gallery)
         if library is None or not entries:
             counts.object = warning.object = ""
             onward.show()
