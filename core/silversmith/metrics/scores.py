@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, SupportsFloat
+from typing import Any, SupportsFloat
 
 import pandas as pd
 
@@ -26,20 +26,19 @@ VALUE_COLUMNS = ("metric", "value", "unit", "status")
 
 @dataclass(frozen=True)
 class Metric:
-    """How a metric is named for people, which way is better, and the range that it can take."""
+    """How a metric is named for people, and the range that it can take."""
 
     label: str
-    better: Literal["higher", "lower"] | None = None
     lowest: float = -math.inf
     highest: float = math.inf
 
 
 def _share(label: str) -> Metric:
-    return Metric(label, "higher", 0, 1)
+    return Metric(label, 0, 1)
 
 
 def _error(label: str) -> Metric:
-    return Metric(label, "lower", 0)
+    return Metric(label, 0)
 
 
 METRICS = {
@@ -55,7 +54,7 @@ METRICS = {
     "surface_dice": _share("Surface Dice"),
     "volume": Metric("Volume", lowest=0),
     "reference_volume": Metric("Reference volume", lowest=0),
-    "lesions_found": Metric("Lesions found", "higher", 0),
+    "lesions_found": Metric("Lesions found", 0),
     "lesions_missed": _error("Lesions missed"),
     "lesions_spurious": _error("Spurious lesions"),
     "sensitivity": _share("Sensitivity"),

@@ -3,6 +3,5 @@
 from silversmith.segmentation.editing.editor import TOOLS
 
 MANUAL = frozenset({"brush", "polygon", "fill_holes", "keep_largest", "interpolate", "clear"})
-ASSISTED = MANUAL | {"region"}
 EVERYTHING = frozenset({*TOOLS, "crop", "compare"})
 HISTORY = frozenset({"undo", "redo"})

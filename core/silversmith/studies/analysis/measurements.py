@@ -24,18 +24,18 @@ OF_STAPLE = ("staple_dice", "staple_sensitivity_error", "staple_specificity_erro
 METRICS = {
     **{rate: describe(rate) for rate in RATES},
     **{
-        name: Metric(f"{describe(rate).label}, own masks included", "higher", 0, 1)
+        name: Metric(f"{describe(rate).label}, own masks included", 0, 1)
         for name, rate in zip(INCLUSIVE, RATES, strict=True)
     },
-    "dice_worst_case": Metric("Dice, with “cannot do” as 0", "higher", 0, 1),
-    "precision": Metric("Precision between readers", "higher", 0, 1),
-    "precision_within": Metric("Precision within readers", "higher", 0, 1),
+    "dice_worst_case": Metric("Dice, with “cannot do” as 0", 0, 1),
+    "precision": Metric("Precision between readers", 0, 1),
+    "precision_within": Metric("Precision within readers", 0, 1),
     "volume": Metric("Size", lowest=0),
     "relative_volume": Metric("Size relative to the reference", lowest=0),
-    "staple_dice": Metric("Dice of STAPLE itself", "higher", 0, 1),
+    "staple_dice": Metric("Dice of STAPLE itself", 0, 1),
     "staple_sensitivity_error": Metric("Sensitivity by STAPLE, less that by the reference"),
     "staple_specificity_error": Metric("Specificity by STAPLE, less that by the reference"),
-    "seconds": Metric("Working time", "lower", 0),
+    "seconds": Metric("Working time", 0),
     **{name: Metric(f"{name.split('_')[0].capitalize()} time", lowest=0) for name in TIME_PARTS},
     "wall_seconds": Metric("Wall time", lowest=0),
     **{name: Metric(name.capitalize(), lowest=0) for name in COUNTS},
@@ -61,7 +61,7 @@ class Measurement(NamedTuple):
 
 
 def metric_of(name: str) -> Metric:
-    return METRICS.get(name) or Metric(describe(name).label, None, SCALE[0], SCALE[-1])
+    return METRICS.get(name) or Metric(describe(name).label, SCALE[0], SCALE[-1])
 
 
 def of_trial(
