@@ -38,7 +38,8 @@ class Pane:
         self.element.evaluate("(pane) => pane.scene.refresh()")
 
     def points(self, *voxels):
-        """Where voxels lie on the page."""
+        """Where voxels lie on the page, once no closing menu covers them."""
+        expect(self.page.locator(".MuiModal-root")).to_have_count(0)
         return self.element.evaluate(_ON_PAGE, [list(map(float, voxel)) for voxel in voxels])
 
     def color(self, voxel):

@@ -166,7 +166,16 @@ class EditorBackend:
             revision=int(request["revision"]),
             token=str(request["token"])[:64],
         )
-        return self._masks()
+        masks, editor = self._masks(), self._editor()
+        # The changed part of the slices on screen comes along, which saves a round trip.
+        changed = [s for s in masks["structures"] if s["version"] == masks["revision"]]
+        tiles = [
+            {"index": index, "name": name, "version": masks["revision"]}
+            | self._layer(name, editor, check_index(self.grid, index))
+            for name in (f"structure:{structure['name']}" for structure in changed)
+            for index in request.get("shown", [])[:3]
+        ]
+        return masks | {"tiles": tiles}
 
     def _prepare(self, editor: Editor, edit: Request) -> Entry:
         regions, preview = self.regions, self._preview

@@ -103,6 +103,8 @@ class Editing(Viewer):
         self._finder.open(opened.backend)
         names = {each.id: each.name for each in opened.segmentations}
         self._segmentations.param.update(options=distinct_names(names), value=chosen)
+        # The browser knows the choice by its name, which may have changed while its id has not.
+        self._segmentations.param.trigger("value")
         self._list_references(opened.references)
 
     def _list_references(self, references: Mapping[str, str]) -> None:

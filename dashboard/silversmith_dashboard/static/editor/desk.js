@@ -32,7 +32,8 @@ export class Desk {
     this.scene = new Scene(feed);
     this.scene.open(setup.geometry);
     this.board = new Board(this.scene, shortcut);
-    this.edits = new EditQueue(feed, setup.memory, {
+    this.edits = new EditQueue(setup.memory, {
+      deliver: (request) => this.#deliver(request),
       revision: () => this.state.revision,
       accept: (state) => this.accept(state),
       changed: () => this.emit("saving"),
@@ -138,6 +139,13 @@ export class Desk {
   refuse(error) {
     this.say(`Not applied. ${error.message}`);
     this.reload();
+  }
+
+  async #deliver(request) {
+    const shown = [...new Set(this.scene.panes.map(({ frame }) => frame?.index))].filter(Boolean);
+    const { tiles, ...state } = await this.feed.ask("edit", { ...request, shown });
+    for (const stream of this.scene.streams.values()) tiles.forEach((tile) => stream.offer(tile));
+    return state;
   }
 
   /** An edit to a hidden structure would seem to do nothing. */

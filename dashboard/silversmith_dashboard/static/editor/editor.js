@@ -57,13 +57,16 @@ export function mount({ feed, setup, crop, signal = new AbortController().signal
 
 function reportWaiting(desk, root) {
   let [growing, waiting] = [false, false];
+  const lacksRegions = ({ layers, frame }) =>
+    layers.some(({ name }) => name === "regions") && !frame?.tiles.has("regions");
   const report = () => {
-    if (waiting === (growing || desk.edits.unsaved > 0)) return;
+    const loading = desk.state.revision < 0 || desk.scene.panes.some(lacksRegions);
+    if (waiting === (loading || growing || desk.edits.unsaved > 0)) return;
     waiting = !waiting;
     root.dispatchEvent(new CustomEvent("waiting", { detail: waiting }));
   };
   desk.on("growing", (isGrowing) => (growing = isGrowing));
-  desk.on("growing saving", report);
+  desk.on("growing saving state frame", report);
 }
 
 function historyButtons(desk) {

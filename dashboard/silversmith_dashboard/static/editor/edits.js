@@ -12,9 +12,9 @@ export class EditQueue {
   #waiting = [];
   #drained = Promise.resolve();
 
-  /** `revision()` is the latest one seen here; `accept(state)` takes the server's answer. */
-  constructor(feed, memory, { revision, accept, changed }) {
-    Object.assign(this, { feed, revision, accept, changed });
+  /** `deliver` sends a request, `accept` takes its answer, and `revision()` is the latest seen. */
+  constructor(memory, { deliver, revision, accept, changed }) {
+    Object.assign(this, { deliver, revision, accept, changed });
     this.key = `silversmith edits ${memory}`;
   }
 
@@ -53,7 +53,7 @@ export class EditQueue {
   async #drain() {
     while (this.#waiting.length) {
       try {
-        const state = await this.feed.ask("edit", this.#waiting[0].request);
+        const state = await this.deliver(this.#waiting[0].request);
         this.offline = false;
         this.#waiting.shift().resolve();
         this.accept(state);

@@ -50,6 +50,7 @@ export class RegionTool {
     const { desk } = this;
     const { frame } = pane;
     const tile = frame.tiles.get("regions");
+    if (!tile) desk.say("The regions are not here yet. Click again once they show.");
     if (!desk.state.tree || !tile?.values || !desk.structure) return null;
     const { depth } = desk.cut;
     const erase = reverses(event);

@@ -27,6 +27,13 @@ export class SliceStream {
     return this.#running;
   }
 
+  /** Take a layer's tile that came unasked, if its slice is among those kept. */
+  offer(tile) {
+    const place = this.#placeOf(tile.index);
+    const tiles = this.#kept.get(place)?.then((kept) => new Map(kept).set(tile.name, tile));
+    if (tiles) this.#kept.set(place, tiles);
+  }
+
   get #isOpen() {
     return this.scene.streams.get(this.plane.normal) === this;
   }
