@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 import silversmith as ss
-from silversmith.studies.reads import Outcome
+from silversmith.image import with_labelled
+from silversmith.studies.reads import CaseData, Outcome, Read, StudyData
 
 HEADER = "reader,case,structure,method,mask"
 
@@ -161,6 +162,24 @@ def test_exported_masks_give_the_same_results_again(tmp_path):
     assert "The readers are simulated" in (tmp_path / "notes.csv").read_text("utf-8")
     with pytest.raises(ss.InputError, match="already has a trials"):
         again.write(tmp_path, masks=True)
+
+
+def test_an_exported_reference_keeps_the_slices_that_were_drawn(tmp_path):
+    block = np.pad(np.ones((6, 8, 8), bool), 2)
+    whole = ss.as_mask(block, "zyx", spacing={"z": 2, "y": 1, "x": 1})
+    partly = with_labelled(whole & whole.z.isin([6, 10]), z=[3, 5])
+    trial = {"case": "c", "structure": "s", "method": "hand", "mask": lambda: whole}
+    study = StudyData(
+        name="Slices",
+        methods=["hand"],
+        manual="hand",
+        reads=[Read(reader=reader, **trial) for reader in "AB"],
+        cases={"c": CaseData(references={"s": lambda: partly})},
+    )
+    results = ss.analyze_study(study)
+    again = ss.analyze_study(results.write(tmp_path, report=False, masks=True) / "trials.csv")
+    for each in (results, again):
+        assert each.summary.set_index("metric").loc["dice", "mean"] == 1
 
 
 def test_five_experts_with_two_tools(cli, shared, tmp_path):

@@ -1,12 +1,13 @@
 """Write a study's masks, with the table of trials from which it can be analysed again."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from silversmith.image import labelled_part
 from silversmith.io.tables import write_table
 from silversmith.io.write import file_name, write
 from silversmith.studies.analysis.maps import staple_by_method
@@ -26,7 +27,7 @@ def write_masks(study: MeasuredStudy, folder: Path) -> None:
     """Write trials.csv, and by case and structure the reads, reference and each method's STAPLE."""
     data, names = study.data, _Names()
     files: dict[str, Load] = {}
-    rows = []
+    rows, suffix_for = [], cache(_lossless_suffix)
     for trial in (*data.reads, *data.missing):
         row = _row(trial)
         place = partial(names.path, trial.case, trial.structure)
@@ -36,8 +37,9 @@ def write_masks(study: MeasuredStudy, folder: Path) -> None:
             files[row["mask"]] = trial.mask
         case = data.cases.get(trial.case)
         if case and trial.structure in case.references:
-            row["reference"] = place("reference")
-            files[row["reference"]] = case.references[trial.structure]
+            reference = case.references[trial.structure]
+            row["reference"] = place("reference", suffix=suffix_for(reference))
+            files[row["reference"]] = reference
         rows.append(row)
     map_threads(lambda path: write(files[path](), folder / path), files)
     for target in study.targets:
@@ -46,6 +48,11 @@ def write_masks(study: MeasuredStudy, folder: Path) -> None:
             path = names.path(target.case, target.structure, "staple", method)
             write(ballot.paint(fused.chances.astype(np.float32), method), folder / path)
     write_table(pd.DataFrame(rows), folder / TRIALS)
+
+
+def _lossless_suffix(mask: Load) -> str:
+    """Only netCDF can say which slices were drawn. In NIfTI the rest would be background."""
+    return _SUFFIX if labelled_part(mask()) is None else ".nc"
 
 
 def _row(trial: Assignment) -> dict[str, Any]:
@@ -67,9 +74,9 @@ class _Names:
     def __init__(self) -> None:
         self._given: dict[tuple[str, ...], dict[str, str]] = {}
 
-    def path(self, *names: str) -> str:
+    def path(self, *names: str, suffix: str = _SUFFIX) -> str:
         parts = (self._name(names[:depth], name) for depth, name in enumerate(names))
-        return "/".join(["masks", *parts]) + _SUFFIX
+        return "/".join(["masks", *parts]) + suffix
 
     def _name(self, folder: tuple[str, ...], name: str) -> str:
         given = self._given.setdefault(folder, {})
