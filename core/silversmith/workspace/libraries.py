@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from silversmith.synthesis.library import Item, TextureLibrary
 from silversmith.synthesis.samples import Sample
@@ -17,6 +18,9 @@ from silversmith.workspace.names import clean_name
 from silversmith.workspace.outlines import load_outlined
 from silversmith.workspace.project import Project
 from silversmith.workspace.scans import Scans
+
+_RECENT_ITEMS = 24
+_in_use: WeakValueDictionary[Path, Item] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -91,9 +95,8 @@ class Libraries:
     ) -> None:
         """Add items, all or none. Those cut from a scan are deleted with it."""
         staged = self._stage(items)
-        self.load(
-            library_id
-        )  # Reads the files now, so that the check below holds its lock briefly.
+        # Held here, the items need not be read again while the check below has the lock.
+        _held = self.entries(library_id)
         with self._project.write() as db:
             self.load(library_id).add(*items)
             for source in filter(None, (scan_id, mask_id)):
@@ -166,9 +169,12 @@ def library_bytes(library: TextureLibrary) -> bytes:
     return file.getvalue()
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=_RECENT_ITEMS)
 def _item(path: Path) -> Item:
-    """Stored files never change, and a cached item keeps the spectra that it has computed."""
-    if not path.exists():
-        raise NotFoundError("patch")
-    return load_library(path).items[0]
+    """Stored files never change, so all who use an item share it and what it has computed."""
+    item = _in_use.get(path)
+    if item is None:
+        if not path.exists():
+            raise NotFoundError("patch")
+        item = _in_use[path] = load_library(path).items[0]
+    return item

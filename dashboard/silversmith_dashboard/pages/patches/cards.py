@@ -1,8 +1,8 @@
 """How each kind of item in a library is pictured."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,15 +21,16 @@ COLORS = {"interior": palette.RESULT, "exterior": palette.TRUTH, "outline": pale
 
 _WIDTH = 228
 _TILE = (_WIDTH - 8) // 3
+_drawn: WeakKeyDictionary[Item, Card] = WeakKeyDictionary()
 
 
 def cards_of(entries: list[Entry]) -> list[Card]:
     """Patches, strips and samples, each kind newest first. A card's key is its entry."""
     ordered = sorted(entries, key=lambda e: ((Patch, Strip, Sample).index(type(e.item)), -e.id))
-    return [replace(_card(entry.item), key=entry) for entry in ordered]
+    _drawn.update({each.item: _card(each.item) for each in entries if each.item not in _drawn})
+    return [replace(_drawn[entry.item], key=entry) for entry in ordered]
 
 
-@lru_cache(maxsize=512)
 def _card(item: Item) -> Card:
     place = ", ".join(f"{dim} {index}" for dim, index in item.position.items())
     source = " at ".join(filter(None, [item.source, place]))
