@@ -12,6 +12,7 @@ from click.core import ParameterSource
 from silversmith.cli.options import Command, option, progress_bar
 from silversmith.cli.reading import reading_options, structure_options
 from silversmith.errors import InputError
+from silversmith.phrases import counted
 from silversmith.settings import Setting
 from silversmith.synthesis import settings
 
@@ -162,7 +163,7 @@ def _write(
         files = {"format": given["format"], "maps": given["maps"]}
         clipped = write_batch(batch, given["count"], out, progress=progress, **files)
     click.echo(
-        f"Wrote {given['count']} silver standard{'s' * (given['count'] > 1)} to {out}: "
+        f"Wrote {counted(given['count'], 'silver standard')} to {out}: "
         f"{model} model, {clipped:.2%} of values clipped."
     )
 

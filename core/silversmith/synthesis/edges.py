@@ -63,8 +63,7 @@ def settle_on_edge(
     grey = pixels @ (contrast / np.linalg.norm(contrast)).astype(np.float32)
     near = np.nonzero(np.abs(level) < _BAND)
     slopes, normals = (
-        np.array([slope[near] for slope in np.gradient(blurred(each, 0.7), axis=(1, 2))])
-        for each in (grey, level)
+        np.array(np.gradient(blurred(each, 0.7), axis=(1, 2)))[:, *near] for each in (grey, level)
     )
     rise, moved = np.asarray((slopes * normals).sum(axis=0)), np.array(level)
     local, close = _local_offsets(rise, level[near], near, offset, 3), np.abs(level[near]) < 1

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from silversmith.errors import InputError
 from silversmith.image import check_image, subject
+from silversmith.phrases import counted
 from silversmith.synthesis.patches import TISSUES, Patch, Piece, pick_patches
 from silversmith.synthesis.samples import Sample, cut_samples
 from silversmith.synthesis.settings import H_IN, H_OUT, PATCH_COUNT, PATCH_SIZE, STRIP_LENGTH
@@ -136,7 +137,7 @@ class TextureLibrary:
     def contents(self) -> str:
         """How many of each kind of item there are, in words."""
         counts = [f"{len(pieces)} {kind}" for kind, pieces in self._classes().items()]
-        return ", ".join([*counts, f"{len(self.samples)} outlined samples"])
+        return ", ".join([*counts, counted(len(self.samples), "outlined sample")])
 
     @property
     def interior(self) -> tuple[Patch, ...]:
