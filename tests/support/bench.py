@@ -3,9 +3,11 @@
 ``/bench?build=support.example:build`` draws what that function returns for the session.
 """
 
+import os
 import pkgutil
 
 from silversmith.cli.main import main
+from silversmith.workspace.jobs import process
 from silversmith_dashboard.pages import registry
 
 
@@ -19,4 +21,6 @@ def build(session):
 
 if __name__ == "__main__":
     registry.PAGES += (Bench("bench", "Bench", "build", listed=False, has_demo=False),)
+    if "PYTEST_VERSION" in os.environ:  # Other tests would starve a batch at the lowest priority.
+        process._BATCH_NICENESS = 0
     main()
