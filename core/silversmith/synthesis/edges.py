@@ -63,7 +63,8 @@ def settle_on_edge(
     grey = pixels @ (contrast / np.linalg.norm(contrast)).astype(np.float32)
     near = np.nonzero(np.abs(level) < _BAND)
     slopes, normals = (
-        np.array(np.gradient(blurred(each, 0.7), axis=(1, 2)))[:, *near] for each in (grey, level)
+        np.stack(np.gradient(blurred(each, 0.7), axis=(1, 2)), axis=-1)[near].T
+        for each in (grey, level)
     )
     rise, moved = np.asarray((slopes * normals).sum(axis=0)), np.array(level)
     local, close = _local_offsets(rise, level[near], near, offset, 3), np.abs(level[near]) < 1
