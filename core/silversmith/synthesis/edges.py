@@ -63,8 +63,8 @@ def settle_on_edge(
     grey = pixels @ (contrast / np.linalg.norm(contrast)).astype(np.float32)
     near = np.nonzero(np.abs(level) < _BAND)
     slopes, normals = (
-        np.stack(np.gradient(blurred(each, 0.7), axis=(1, 2)), axis=-1)[near].T
-        for each in (grey, level)
+        np.array([np.gradient(smooth, axis=axis)[near] for axis in (1, 2)])
+        for smooth in (blurred(grey, 0.7), blurred(level, 0.7))
     )
     rise, moved = np.asarray((slopes * normals).sum(axis=0)), np.array(level)
     local, close = _local_offsets(rise, level[near], near, offset, 3), np.abs(level[near]) < 1
