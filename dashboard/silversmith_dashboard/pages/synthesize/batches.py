@@ -41,7 +41,8 @@ class Batches(Viewer):
         advice = (
             "A batch keeps its library, shapes and settings, so it gives the same images for good. "
             "Score the watershed on it under Segment, or any segmenter under Experiments. "
-            "A download holds each image with its truth and recipe."
+            "A download holds each image with its truth and recipe. The images are made of real "
+            "tissue, so treat them as patient data."
         )
         return card("Batches", text(advice, muted=True), self._progress, self._table, max_width=900)
 
