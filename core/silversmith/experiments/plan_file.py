@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import xarray as xr
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from silversmith.cohorts.patterns import stem
 from silversmith.cohorts.shape_files import read_shape
@@ -51,10 +51,8 @@ def read_plan(path: str | PathLike[str]) -> Plan:
 def _parse(path: Path) -> dict[str, Any]:
     if not path.is_file() or path.stat().st_size > _LARGEST_PLAN:
         raise InputError(f"{path} is not a file of at most 10 MB. Give the path of a TOML plan.")
-    text = from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
-    lines = str(text or "").splitlines()
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    lines = (text or "").splitlines()
     if text is None:
         raise InputError(f"{path.name} is not text. Save the plan as UTF-8.")
     try:

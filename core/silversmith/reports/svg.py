@@ -41,8 +41,13 @@ def to_svg(chart: Chart) -> str:
                 legend[name] = handle
         if legend:
             across = max(1, _MOST_LETTERS_ACROSS // (8 + max(map(len, legend))))
-            place = "outside lower center"
-            figure.legend(legend.values(), legend.keys(), loc=place, ncols=across, frameon=False)
+            figure.legend(
+                legend.values(),
+                legend.keys(),
+                loc="outside lower center",
+                ncols=across,
+                frameon=False,
+            )
         _scale_axes(axes, chart)
         _name_ticks(axes, layout.x_ticks, layout.y_ticks)
         file = io.StringIO()
@@ -81,7 +86,7 @@ def _draw_heatmap(axes: Axes, mark: Heatmap) -> Any:
     if values.size <= _MOST_CELLS_WITH_TEXT:
         for row, column in np.argwhere(np.isfinite(values)):
             value = float(values[row, column])
-            ink = "black" if mesh.norm(values)[row, column] > 0.6 else "white"
+            ink = "black" if np.asarray(mesh.norm(values))[row, column] > 0.6 else "white"
             axes.text(column, row, f"{value:.2f}", color=ink, ha="center", va="center", size=7)
     return mesh
 

@@ -150,6 +150,6 @@ class ValidityPanel(Viewer):
             return
         validity = Validity.from_dict(job.result)
         columns = {"setting": "Setting", "silver": "Dice, silver", "real": "Dice, real"}
-        table = Table(columns, validity.table.to_dict("records"), max_height=420)  # type: ignore[arg-type]
+        table = Table(columns, validity.table.to_dict("records"), max_height=420)
         both = pn.Row(Plot(validity.chart, height=420), table, sizing_mode="stretch_width")
         self._result.show(text(validity.summary), both)
