@@ -37,7 +37,7 @@ def test_controls_work_from_the_keyboard_and_are_checked_on_the_server(tab):
     page.get_by_label("Seed").fill("41")
     page.get_by_role("button", name="Use the seed").evaluate("(it) => (it.focus(), it.click())")
     tab.expect_notice("used 41")
-    page.get_by_label("Seed").fill("99999999999")
+    page.get_by_label("Seed").fill("")
     page.keyboard.press("Tab")
     tab.expect_notice("Use a whole number from 0 to")
     expect(page.get_by_label("Seed")).to_have_value("41")

@@ -54,7 +54,9 @@ export function render({ model }) {
     if (selectable) {
       line.tabIndex = 0;
       line.onclick = () => model.send_msg({ version, row });
-      line.onkeydown = ({ key, target }) => key === "Enter" && target === line && line.click();
+      line.onkeydown = ({ key, target }) => {
+        if (key === "Enter" && target === line) line.click();
+      };
     }
     if (actions[row].length === 0) return;
     const cell = add(line, "td", { className: "actions" });
