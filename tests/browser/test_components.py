@@ -55,7 +55,9 @@ def test_controls_work_from_the_keyboard_and_are_checked_on_the_server(tab):
     expect_said("chose case 9")
     page.get_by_role("button", name="Remove").last.press("Enter")
     expect_said("removed case 10")
-    assert "unsent" not in page.evaluate("Bokeh.documents[0].to_json_string()")
+    sent = page.evaluate("[...Bokeh.documents[0].all_models].map((model) => model.content)")
+    assert "case 9" in str(sent)
+    assert "unsent" not in str(sent)
 
 
 def test_errors_questions_and_downloads_leave_the_page_working(tab):

@@ -39,7 +39,9 @@ function row(desk, { name, color }) {
   well.onchange = () => change({ color: well.value });
   const field = element("input", { type: "text", value: name, ariaLabel: `Name of ${name}` });
   field.onchange = () => change({ name: field.value.trim() });
-  field.onkeydown = ({ key }) => key === "Enter" && desk.board.element.focus();
+  field.onkeydown = ({ key }) => {
+    if (key === "Enter") desk.board.element.focus();
+  };
   // The first click on a row only chooses it, and leaves the keys to the shortcuts.
   field.onmousedown = (event) => name !== desk.structure.name && event.preventDefault();
 
