@@ -43,7 +43,9 @@ function row(desk, { name, color }) {
     if (key === "Enter") desk.board.element.focus();
   };
   // The first click on a row only chooses it, and leaves the keys to the shortcuts.
-  field.onmousedown = (event) => name !== desk.structure.name && event.preventDefault();
+  field.onmousedown = (event) => {
+    if (name !== desk.structure.name) event.preventDefault();
+  };
 
   const toggle = () => {
     const { hidden } = desk.choices;
