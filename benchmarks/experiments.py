@@ -18,7 +18,8 @@ from support.experiments import above, library, silver, write_scans
 
 
 def run() -> Iterator[Figure]:
-    yield from _scaling()
+    yield from _scaling((512, 512), count=70)
+    yield from _scaling((64, 192, 192), count=30)
     yield from _many_trials()
     yield _command()
 
@@ -42,21 +43,22 @@ def _seconds_per_trial(timeline: dict[int, tuple[float, int]]) -> float:
     return (timeline[last][0] - timeline[first][0]) / (last - first)
 
 
-def _scaling() -> Iterator[Figure]:
-    blob = ss.builtin_shape("blob", ss.Grid.create("yx", (512, 512)))
-    images = ss.SilverImages(library(), [blob], count=70, placement=ss.Placement())
+def _scaling(size: tuple[int, ...], count: int) -> Iterator[Figure]:
+    blob = ss.builtin_shape("blob", ss.Grid.create("zyx"[-len(size) :], size))
+    name = "x".join(map(str, size))
+    images = ss.SilverImages(library(), [blob], count=count, placement=ss.Placement())
     plan = ss.Plan(images, [ss.Segmenter("watershed", {"iterations": [4, 8]})])
     cores = thread_count()
     set_thread_count(1)  # or a lone worker would spread its kernels over both cores
     try:
-        one, two = (_timeline(plan, workers=Workers(count=count)) for count in (1, 2))
+        one, two = (_timeline(plan, workers=Workers(count=n)) for n in (1, 2))
     finally:
         set_thread_count(cores)
     with local_cluster() as cluster:
         remote = _timeline(plan, scheduler=cluster.scheduler_address)
     for place, timeline in (("local workers", two), ("Dask workers", remote)):
         yield Figure(
-            f"Experiment: a 512x512 watershed trial, two {place}",
+            f"Experiment: a {name} watershed trial, two {place}",
             1000 * _seconds_per_trial(timeline),
             "ms",
             "one local worker",
@@ -64,7 +66,7 @@ def _scaling() -> Iterator[Figure]:
             at_least=1.8,
         )
     yield Figure(
-        "Experiment: first result from a new worker process", two[min(filter(None, two))][0]
+        f"Experiment: first {name} result from a new process", two[min(filter(None, two))][0]
     )
 
 

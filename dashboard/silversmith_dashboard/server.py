@@ -24,6 +24,7 @@ from silversmith_dashboard.warmup import warming_up
 _BODY_BYTES = 8 << 20
 _REQUEST_THREADS = 32
 _ACCESS_CHECK_MILLISECONDS = 1000
+_M_ARENA_MAX = -8
 _TRIM_MILLISECONDS = 2000
 
 
@@ -73,7 +74,9 @@ async def _run(site: Site, sockets: list[socket.socket], started: Callable[[], N
     server.add_sockets(sockets)
     PeriodicCallback(close_barred_sockets, _ACCESS_CHECK_MILLISECONDS).start()
     # glibc keeps freed memory for itself, which others on a shared machine would go without.
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+    libc = ctypes.CDLL(None)
+    if trim := getattr(libc, "malloc_trim", None):
+        libc.mallopt(_M_ARENA_MAX, 2)  # A heap for each thread would leave more gaps.
         PeriodicCallback(partial(asyncio.to_thread, trim, 0), _TRIM_MILLISECONDS).start()
     terminated = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

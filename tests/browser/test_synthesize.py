@@ -29,6 +29,8 @@ def test_preview_evidence_and_batch(tab, project):
     expect(page.get_by_text("4,096 combinations")).to_be_visible()
 
     tab.click("Realism")
+    expect(page.locator(".bk-Figure")).to_have_count(3)
+    page.get_by_role("slider", name="Edge width").press("Home")
     expect(page.get_by_text("outside the synthetic truth")).to_be_visible()
     tab.click("Validity")
     tab.click("Run the check")
@@ -49,5 +51,5 @@ def test_preview_evidence_and_batch(tab, project):
     archive = zipfile.ZipFile(tab.download("Download").path())
     assert sum(name.endswith(".json") for name in archive.namelist()) == 2
     batch = SilverBatches(project).load(SilverBatches(project).all()[0].id)
-    assert (batch.options.w, batch.options.neighborhood) == (16, 80)
+    assert (batch.options.w, batch.options.neighborhood) == (0, 80)
     assert batch.shapes[0].mask.shape == (10, 24, 128, 128)

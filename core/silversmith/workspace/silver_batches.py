@@ -100,7 +100,7 @@ class SilverBatches:
         return Jobs(self._project).submit(
             archive_job,
             {"batch_id": batch_id},
-            title=f"Writing {self.get(batch_id).name}",
+            title="Writing silver standards",
             memory=memory_needed(self.load(batch_id)),
             batch=True,
             subject=f"silver batch:{batch_id}",
