@@ -22,7 +22,7 @@ lint: $(VENV)/.lint node_modules
 newest:
 	folder=$$(mktemp -d) && trap 'rm -r "$$folder"' EXIT && \
 	$(PYTHON) -m venv $$folder && \
-	$$folder/bin/pip install --quiet --disable-pip-version-check '.[test]' && \
+	$$folder/bin/pip install --quiet --disable-pip-version-check --no-compile '.[test]' && \
 	$$folder/bin/pytest tests/browser/test_journey.py
 
 benchmark: $(VENV)/.benchmark browser

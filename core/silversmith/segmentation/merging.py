@@ -191,7 +191,7 @@ def _renumber(
             owner[survivor] = owner[owner[survivor]]
             survivor = owner[survivor]
         owner[ending] = merges[merge, 1] = survivor
-        numbers[ending] = sizes[survivor]  # for now, counted from the survivor's own number
+        numbers[ending] = sizes[survivor]  # at first, counted from the survivor's own number
         sizes[survivor] += sizes[ending]
     parent = np.zeros(count + 1, np.uint32)
     saliency = np.full(count + 1, np.inf, np.float32)

@@ -9,15 +9,17 @@ from numpy.typing import NDArray
 from silversmith.contour.polygon import Polygon
 from silversmith.grid import Grid
 from silversmith.phrases import counted
+from silversmith.reports.pictures import busiest_slice
 from silversmith.synthesis.patches import Patch
 from silversmith.synthesis.settings import PATCH_SIZE
 from silversmith.workspace.libraries import Entry
 from silversmith.workspace.outlines import Slice
-from silversmith.workspace.scans import Scan
 from silversmith_dashboard.components.slice_viewer import Mark, Overlay, Region, SliceViewer
 from silversmith_dashboard.components.slices import Index, LazyImage
 from silversmith_dashboard.pages.patches.cards import COLORS
 from silversmith_dashboard.pages.patches.state import PatchesState, slice_of
+
+_Loaded = tuple[xr.DataArray | None, xr.DataArray | None]
 
 _SIDES = [side for side in PATCH_SIZE.options if side]
 
@@ -27,7 +29,7 @@ class Canvas:
 
     def __init__(self, state: PatchesState) -> None:
         self._state = state
-        self._loaded: tuple[xr.DataArray | None, xr.DataArray | None] = None, None
+        self._loaded: _Loaded = None, None
         self._shown_scan: object = None
         self.viewer = SliceViewer(state.session)
         self.viewer.on_square(state.add_square)
@@ -40,15 +42,17 @@ class Canvas:
         state = self._state
         scan, mask = state.scan, state.mask
 
-        def show(loaded: tuple[xr.DataArray | None, xr.DataArray | None]) -> None:
-            self._loaded = loaded
+        def load() -> tuple[_Loaded, dict[str, int]]:
+            image, outline = (state.scans.load(each.id) if each else None for each in (scan, mask))
+            return (image, outline), {} if outline is None else busiest_slice(outline)
+
+        def show(found: tuple[_Loaded, dict[str, int]]) -> None:
+            self._loaded, position = found
             self._draw(reset=scan != self._shown_scan)
+            self.viewer.go_to(position)
             self._shown_scan = scan
 
-        def load(chosen: Scan | None) -> xr.DataArray | None:
-            return state.scans.load(chosen.id) if chosen else None
-
-        state.session.run(lambda: (load(scan), load(mask)), show, key=self)
+        state.session.run(load, show, key=self)
 
     def _draw(self, *, reset: bool = False) -> None:
         (image, mask), drawn = self._loaded, self._state.drawn
