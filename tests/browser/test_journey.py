@@ -13,7 +13,7 @@ from support.waiting import eventually
 
 def follow(tab, link):
     with tab.page.expect_navigation():
-        tab.page.get_by_role("link", name=link).click()
+        tab.page.get_by_role("link", name=link, exact=True).click()
     return tab.ready()
 
 
