@@ -8,8 +8,8 @@ import xarray as xr
 
 import silversmith as ss
 from benchmarks.harness import SHARED
+from silversmith.extent import padded_box
 from silversmith.io.read import read_image, read_labels, read_mask
-from silversmith.metrics.extent import padded_box
 from silversmith.synthesis.planes import evenly_chosen
 
 Pair = tuple[xr.DataArray, xr.DataArray]

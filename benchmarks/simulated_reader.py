@@ -14,7 +14,7 @@ from scipy import ndimage
 import silversmith as ss
 from benchmarks.harness import SHARED, Figure
 from benchmarks.labelled_sets import SLICES, VOLUMES
-from silversmith.metrics.extent import padded_box
+from silversmith.extent import padded_box
 from silversmith.reports.charts import Chart, Line
 from silversmith.reports.svg import to_svg
 

@@ -13,7 +13,7 @@ import SimpleITK as sitk
 
 import silversmith as ss
 from benchmarks.harness import Figure, peak_bytes, seconds
-from silversmith.metrics.extent import bounding_box
+from silversmith.extent import bounding_box
 from silversmith.studies.reads import Read, StudyData
 
 

@@ -10,9 +10,9 @@ from silversmith.cohorts.fusing import Layer
 from silversmith.cohorts.gather import Gathering
 from silversmith.cohorts.outcome import Reading, Verdict
 from silversmith.consensus.results import LabelConsensus
+from silversmith.extent import Box
 from silversmith.metrics.agreement import dice_matrix
 from silversmith.metrics.compare import USUAL_METRICS, compare_silhouettes
-from silversmith.metrics.extent import Box
 from silversmith.metrics.lesions import match_lesions
 from silversmith.metrics.scores import Score, measured, ratio
 from silversmith.metrics.silhouette import Silhouette, working_box

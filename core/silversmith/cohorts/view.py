@@ -12,7 +12,7 @@ from silversmith.cohorts.fusing import fuse, structure_groups
 from silversmith.cohorts.gather import gather
 from silversmith.cohorts.results import CohortResults
 from silversmith.cohorts.settings import Rules
-from silversmith.metrics.extent import padded_box
+from silversmith.extent import padded_box
 from silversmith.reports import palette
 from silversmith.reports.pictures import Outline, Picture, picture
 

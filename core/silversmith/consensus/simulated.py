@@ -4,9 +4,9 @@ import numpy as np
 import xarray as xr
 from scipy import ndimage
 
+from silversmith.extent import padded_box
 from silversmith.grid import Grid
 from silversmith.image import check_mask
-from silversmith.metrics.extent import padded_box
 
 # All are shares of the object's greatest depth.
 _LARGEST_BIAS = 0.06

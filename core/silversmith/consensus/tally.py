@@ -14,7 +14,7 @@ import pandas as pd
 from numba import njit
 from numpy.typing import NDArray
 
-from silversmith.metrics.extent import Box, bounding_box, joint_box
+from silversmith.extent import Box, bounding_box, joint_box
 from silversmith.threads import cached_property, map_threads, run_slabs
 
 Codes = NDArray[np.unsignedinteger[Any]]

@@ -1,6 +1,6 @@
 """Outlines of masks and of the zero level of smooth fields."""
 
-from itertools import accumulate, combinations
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from silversmith.contour.mesh import Mesh
 from silversmith.contour.outline import Floats, from_indices
 from silversmith.contour.polygon import Polygon
 from silversmith.errors import InputError
+from silversmith.extent import padded_box
 from silversmith.grid import Grid
 from silversmith.image import check_mask
 
@@ -55,7 +56,8 @@ def trace_phase(field: NDArray[Any], grid: Grid) -> Polygon | Mesh:
     if field.ndim < 2:
         raise InputError("The image is a single row, which has no outline. Give a slice or volume.")
     inside = field if field.dtype == bool else field > 0
-    box = _box_round(inside)
+    # The outer neighbours' heights place the vertices.
+    box = padded_box(inside, [1] * inside.ndim)
     field, corner = field[box], np.array([side.start - 1 for side in box])
     inside = np.ascontiguousarray(np.pad(inside[box], 1))
     # Repeating the border puts the outline of a shape that reaches it half a voxel beyond.
@@ -88,10 +90,3 @@ def _crossings(
     here, before = heights[*voxels.T].astype(float), heights[*(voxels - back).T]
     share = (here / (here + before)).clip(_CLEARANCE, 1 - _CLEARANCE)
     return np.asarray(voxels - back * share[:, None])
-
-
-def _box_round(inside: NDArray[np.bool_]) -> tuple[slice, ...]:
-    """Return the shape's box with its outer neighbours, whose heights place the vertices."""
-    others = combinations(range(inside.ndim), inside.ndim - 1)
-    spans = [np.flatnonzero(inside.any(axis=axes)) for axes in reversed(list(others))]
-    return tuple(slice(max(at[0] - 1, 0), at[-1] + 2) if at.size else slice(0, 1) for at in spans)

@@ -14,8 +14,8 @@ from silversmith.experiments.settings import (
     TIME_LIMIT,
     UNCONVERGED,
 )
+from silversmith.extent import bounding_box
 from silversmith.grid import Grid
-from silversmith.metrics.extent import bounding_box
 
 Start = dict[str, int]
 """The indices of one voxel, by dim."""

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from silversmith.alignment import common_grid
 from silversmith.errors import InputError
+from silversmith.extent import bounding_box, joint_box
 from silversmith.image import check_mask
 from silversmith.metrics.drawn import drawn_by_all, mark_drawn
-from silversmith.metrics.extent import bounding_box, joint_box
 from silversmith.metrics.settings import DRAWN
 from silversmith.metrics.summary import CONFIDENCE, mean_interval
 

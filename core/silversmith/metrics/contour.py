@@ -17,9 +17,9 @@ from scipy.spatial import KDTree
 from silversmith.contour.outline import Floats, Outline, to_indices
 from silversmith.contour.trace import Contour, phases
 from silversmith.errors import InputError
+from silversmith.extent import bounding_box
 from silversmith.grid import Grid
 from silversmith.image import check_mask
-from silversmith.metrics.extent import bounding_box
 
 NEIGHBORHOOD_DIMS = {8: "yx", 26: "zyx", 80: "tzyx"}
 

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from silversmith.metrics.extent import Box
+from silversmith.extent import Box
 
 Offsets = NDArray[np.int64]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from silversmith.extent import Box, bounding_box
 from silversmith.grid import GRID_DIMS, Grid
 from silversmith.metrics.drawn import Part
-from silversmith.metrics.extent import Box, bounding_box
 from silversmith.metrics.runs import Runs
 from silversmith.metrics.surface import Points, surface_points
 from silversmith.threads import cached_property

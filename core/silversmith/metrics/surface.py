@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from silversmith.metrics.extent import Box
+from silversmith.extent import Box
 
 Points = NDArray[np.int32]
 """Voxel indices (z, y, x), one to a row, in C order."""

@@ -17,9 +17,9 @@ from scipy import ndimage
 
 from silversmith.contour.trace import trace_level
 from silversmith.errors import InputError
+from silversmith.extent import padded_box
 from silversmith.grid import Grid
 from silversmith.image import check_image, on_grid, subject
-from silversmith.metrics.extent import padded_box
 from silversmith.segmentation.padded import Layout
 from silversmith.segmentation.result import Segmentation
 from silversmith.segmentation.settings import (

@@ -13,9 +13,9 @@ from scipy import ndimage
 
 from silversmith.contour.trace import trace_level
 from silversmith.errors import InputError
+from silversmith.extent import Box, padded_box
 from silversmith.grid import Grid
 from silversmith.image import check_image, on_grid
-from silversmith.metrics.extent import Box, padded_box
 from silversmith.segmentation.padded import step_weights
 from silversmith.segmentation.points import Point, point_list, voxel
 from silversmith.segmentation.result import Segmentation

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from silversmith.errors import InputError
+from silversmith.extent import Box
 from silversmith.grid import Grid
-from silversmith.metrics.extent import Box
 
 Point = Mapping[str, float]
 """Voxel indices by dim, such as ``{"z": 3, "y": 40, "x": 52}``. Voxel centres are whole."""

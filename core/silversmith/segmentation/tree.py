@@ -13,9 +13,9 @@ from numba import njit
 from numpy.typing import NDArray
 
 from silversmith.errors import InputError
+from silversmith.extent import Box
 from silversmith.grid import Grid
 from silversmith.image import on_grid
-from silversmith.metrics.extent import Box
 from silversmith.segmentation.merging import ascending
 from silversmith.segmentation.points import Point, section, voxel
 from silversmith.threads import cached_property

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from silversmith.contour.polygon import Polygon
+from silversmith.extent import Box, padded_box
 from silversmith.grid import Grid
 from silversmith.image import on_grid
-from silversmith.metrics.extent import Box, padded_box
 from silversmith.synthesis.distance import (
     Field,
     extend_distance,

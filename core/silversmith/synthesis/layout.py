@@ -14,7 +14,7 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from silversmith.metrics.extent import Box
+from silversmith.extent import Box
 from silversmith.synthesis.distance import Field
 from silversmith.synthesis.tiling import Plane
 from silversmith.threads import map_threads, run_slabs

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from silversmith.errors import InputError
+from silversmith.extent import padded_box
 from silversmith.grid import Grid
 from silversmith.image import subject
-from silversmith.metrics.extent import padded_box
 from silversmith.synthesis.fourier import Spectrum, mirrored, spectrum_of
 from silversmith.synthesis.planes import (
     evenly_chosen,

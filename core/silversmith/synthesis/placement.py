@@ -12,9 +12,9 @@ from silversmith.contour.mesh import Mesh
 from silversmith.contour.outline import Floats, from_indices, to_indices
 from silversmith.contour.polygon import Polygon
 from silversmith.errors import InputError
+from silversmith.extent import padded_box
 from silversmith.grid import Grid
 from silversmith.image import on_grid
-from silversmith.metrics.extent import padded_box
 from silversmith.synthesis.distance import planar_distance
 from silversmith.synthesis.settings import (
     DEFORMATION,

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from silversmith.errors import InputError
+from silversmith.extent import Box, padded_box
 from silversmith.grid import Grid
 from silversmith.image import subject
-from silversmith.metrics.extent import Box, padded_box
 from silversmith.synthesis.patches import position_on
 from silversmith.synthesis.planes import (
     evenly_chosen,

@@ -115,7 +115,7 @@ def strips_around(
 
 def in_pixels(polygon: Polygon, grid: Grid) -> Polygon:
     """Convert a polygon on any slice of a grid into (y, x) indices."""
-    plane = grid.window({}, {dim: grid.sizes[dim] for dim in "yx"})
+    plane = grid.plane
     return polygon.moved(lambda vertices: to_indices(vertices, plane))
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from silversmith.errors import InputError
-from silversmith.metrics.extent import padded_box
+from silversmith.extent import padded_box
 from silversmith.reports.charts import Band, Chart, Line, Mark, Rule
 from silversmith.synthesis.distance import Field, planar_distance
 from silversmith.synthesis.edges import edge_offset, mean_profile

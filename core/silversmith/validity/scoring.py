@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from silversmith.errors import InputError
+from silversmith.extent import padded_box
 from silversmith.grid import Grid
 from silversmith.image import check_image, on_grid, subject
-from silversmith.metrics.extent import padded_box
 from silversmith.synthesis.library import Outlined
 from silversmith.synthesis.planes import evenly_chosen, outlined_planes
 from silversmith.synthesis.samples import drawn_runs, sample_box

@@ -8,10 +8,10 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from silversmith.extent import bounding_box, joint_box
 from silversmith.grid import Grid
 from silversmith.image import LABELLED, labelled_part
 from silversmith.metrics.compare import compare
-from silversmith.metrics.extent import bounding_box, joint_box
 from silversmith.segmentation.editing.patch import Patch, box_shape
 from silversmith.segmentation.points import Point, section
 from silversmith_dashboard.components.slices import Index, cut

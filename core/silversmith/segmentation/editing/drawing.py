@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from silversmith.contour.fill import fill
 from silversmith.errors import InputError
+from silversmith.extent import Box
 from silversmith.grid import Grid
-from silversmith.metrics.extent import Box
 from silversmith.segmentation.editing.patch import Patch, box_shape
 from silversmith.segmentation.points import Point, positions
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from silversmith.errors import InputError
-from silversmith.metrics.extent import bounding_box
+from silversmith.extent import bounding_box
 from silversmith.segmentation.editing.patch import Patch
 
 Mask = NDArray[np.bool_]

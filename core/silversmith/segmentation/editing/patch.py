@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from silversmith.metrics.extent import Box, bounding_box, joint_box
+from silversmith.extent import Box, bounding_box, joint_box
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from silversmith.errors import InputError
-from silversmith.metrics.extent import Box, joint_box
+from silversmith.extent import Box, joint_box
 from silversmith.segmentation.editing.patch import Patch, overlap
 
 LONGEST_NAME = 100

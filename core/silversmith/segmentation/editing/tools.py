@@ -9,8 +9,8 @@ import numpy as np
 import xarray as xr
 
 from silversmith.errors import InputError
+from silversmith.extent import Box
 from silversmith.grid import ROUNDING, WORLD_ORDER, Grid
-from silversmith.metrics.extent import Box
 from silversmith.segmentation.editing.cleaning import holes, lesser_parts
 from silversmith.segmentation.editing.drawing import outline, spanned_axes, stroke
 from silversmith.segmentation.editing.interpolation import between_slices

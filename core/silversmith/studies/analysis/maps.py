@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from silversmith.alignment import adopt_grid
 from silversmith.consensus.ballot import Ballot
-from silversmith.metrics.extent import padded_box
+from silversmith.extent import padded_box
 from silversmith.reports import palette
 from silversmith.reports.pictures import Outline, Picture, busiest_slice, picture
 from silversmith.studies.analysis.folds import Folds, Truth

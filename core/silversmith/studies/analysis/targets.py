@@ -11,11 +11,11 @@ import xarray as xr
 
 from silversmith.cohorts.cohort import in_order
 from silversmith.errors import InputError
+from silversmith.extent import bounding_box, joint_box
 from silversmith.grid import Grid
 from silversmith.image import LABELLED, check_mask, subject, with_labelled
 from silversmith.metrics.compare import align
 from silversmith.metrics.drawn import mark_drawn
-from silversmith.metrics.extent import bounding_box, joint_box
 from silversmith.metrics.settings import DRAWN
 from silversmith.studies.analysis.settings import Options
 from silversmith.studies.reads import Load, Outcome, Read, StudyData
