@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from silversmith.workspace.users import Role
 from support.lab import PASSWORD, Lab
 from support.nginx import GUIDE, NGINX, free_port, nginx
+from support.panes import Pane
 from support.work import nifti, numbered_volume
 
 
@@ -32,6 +33,7 @@ def test_the_manuals_setup_serves_pages_uploads_and_outlasts_an_outage(tmp_path,
             tab.ready().locator("input[name=files]").set_input_files(scan)
             tab.expect_notice("Added large")
             page.wait_for_url("**/silversmith/data?*scan=1")
+            Pane(tab.ready()).expect_index(z=100)
             assert max(statuses) < 400
             assert all(cookie["secure"] for cookie in page.context.cookies())
 
@@ -45,4 +47,5 @@ def test_the_manuals_setup_serves_pages_uploads_and_outlasts_an_outage(tmp_path,
         with nginx(tmp_path / "nginx again", port=port, upstream_port=lab.port):
             expect(page.locator("#lost")).to_be_hidden()
             expect(tab.ready().get_by_text("200 × 512 × 512").first).to_be_visible()
+            Pane(page).expect_index(z=100)
             page.goto("about:blank")
