@@ -11,7 +11,7 @@ from silversmith_dashboard.components.gallery import Card, Gallery
 from silversmith_dashboard.components.layout import Part, Slot
 from silversmith_dashboard.components.plot import Plot
 from silversmith_dashboard.components.table import Table
-from silversmith_dashboard.components.text import problem, text
+from silversmith_dashboard.components.text import caution, text
 
 Pick = Callable[[Any], object]
 
@@ -43,7 +43,7 @@ class Blocks:
             case str():
                 (part := take(text)).object = block
             case Notice():
-                (part := take(problem)).object = block.text
+                (part := take(caution)).object = block.text
             case Examples():
                 cards = [Card(trial, [each]) for trial, each in block.pictures.items()]
                 (part := take(partial(Gallery, on_select=self._on_pick, side=190))).show(cards)

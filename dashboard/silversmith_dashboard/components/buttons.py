@@ -1,8 +1,9 @@
 """Buttons of one size and style."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
+import panel as pn
 import panel_material_ui as pmui
 
 Kind = Literal["primary", "plain", "quiet", "danger"]
@@ -29,6 +30,17 @@ def button(
 def link_button(label: str, url: str, *, kind: Kind = "primary", **params: Any) -> pmui.Button:
     """A button that opens a URL, such as ``session.page_url("data")``."""
     return _button(label, kind, href=url, **{"sizing_mode": "fixed"} | params)
+
+
+def item_actions(actions: Mapping[str, Callable[[], object]]) -> pn.Row:
+    """The quiet row below a chosen item: New, Rename and the like. Delete is red."""
+    buttons = (
+        button(
+            label, act, kind="quiet", color="error" if label == "Delete" else "primary", margin=0
+        )
+        for label, act in actions.items()
+    )
+    return pn.Row(*buttons, sizing_mode="stretch_width", margin=(0, 10))
 
 
 def _button(label: str, kind: Kind, **params: Any) -> pmui.Button:

@@ -1,13 +1,20 @@
 """The arrangement that all pages share."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import panel as pn
-from panel.viewable import Viewable, Viewer
+from panel.viewable import Viewable
 
 from silversmith_dashboard.components.text import Text, heading, text
 
-Part = Viewable | Viewer
+
+class Composite(Protocol):
+    """An object that Panel shows by asking it for its layout."""
+
+    def __panel__(self) -> Viewable: ...
+
+
+Part = Viewable | Composite
 
 _LINE = "1px solid var(--mui-palette-divider)"
 _PAPER = "var(--mui-palette-background-paper)"

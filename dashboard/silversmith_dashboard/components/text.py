@@ -16,7 +16,8 @@ p { white-space: pre-line; }
 h2 { font-size: 16px; font-weight: 700; }
 h3 { font-size: 11px; font-weight: 700; letter-spacing: 0.07em; text-transform: uppercase; }
 h3, .muted { color: var(--mui-palette-text-secondary); }
-.problem { padding-left: 9px; border-left: 3px solid var(--mui-palette-error-main); }
+.problem, .caution { padding-left: 9px; border-left: 3px solid var(--mui-palette-error-main); }
+.caution { border-color: var(--mui-palette-warning-main); }
 .copyable { padding: 8px; border-radius: 6px; font-family: monospace; user-select: all; }
 .copyable { background: var(--mui-palette-action-selected); }
 .icon { font: 44px/1 "Material Icons Outlined"; color: var(--mui-palette-text-secondary); }
@@ -54,8 +55,13 @@ def heading(content: str = "", **params: Any) -> Text:
 
 
 def problem(content: str = "", **params: Any) -> Text:
-    """An error or a warning that stays in its place on the page."""
+    """An error that stays in its place on the page."""
     return Text(content, kind="problem", **params)
+
+
+def caution(content: str = "", **params: Any) -> Text:
+    """A caveat about something that did work."""
+    return Text(content, kind="caution", **params)
 
 
 def copyable(content: str, **params: Any) -> Text:
