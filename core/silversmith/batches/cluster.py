@@ -12,6 +12,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
+import cloudpickle
 from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
 
 from silversmith.batches.failures import Failure
@@ -55,8 +56,8 @@ class ClusterBackend:
 
     def submit(self, case: object) -> Future[Any]:
         """Start a case."""
-        # The wrapper keeps Dask from reading tuples and strings in the case as part of its graph.
-        future: Future[Any] = self._executor.submit(_Task(self._name, case).run)
+        # Dask would read tuples and strings in the case itself as part of its graph.
+        future: Future[Any] = self._executor.submit(_run, self._name, cloudpickle.dumps(case))
         return future
 
     def result(self, future: Future[Any]) -> Any:
@@ -100,15 +101,11 @@ class _Processes(WorkerPlugin):
         self.pool.close()
 
 
-class _Task:
-    def __init__(self, plugin: str, case: object) -> None:
-        self._plugin, self._case = plugin, case
-
-    def run(self) -> Any:
-        processes: Any = get_worker().plugins[self._plugin]
-        if processes.own_release != processes.release:
-            raise InputError(
-                f"A Dask worker has Silversmith {processes.own_release}, and this machine "
-                f"{processes.release}. Results could differ, so install the same on both."
-            )
-        return processes.pool.run(self._case)
+def _run(plugin: str, pickled_case: bytes) -> Any:
+    processes: Any = get_worker().plugins[plugin]
+    if processes.own_release != processes.release:
+        raise InputError(
+            f"A Dask worker has Silversmith {processes.own_release}, and this machine "
+            f"{processes.release}. Results could differ, so install the same on both."
+        )
+    return processes.pool.run(cloudpickle.loads(pickled_case))

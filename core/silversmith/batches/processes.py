@@ -19,6 +19,7 @@ import cloudpickle
 
 from silversmith.batches import worker
 from silversmith.batches.failures import Failure
+from silversmith.compiling import announce
 from silversmith.errors import CancelledError, InputError
 
 _THREAD_VARIABLES = (
@@ -104,13 +105,16 @@ class _Process:
         self._scratch = TemporaryDirectory(
             prefix="silversmith-", dir=scratch, ignore_cleanup_errors=True
         )
-        temporary = {"TMPDIR": self._scratch.name}
+        environment = dict.fromkeys(_THREAD_VARIABLES, str(threads)) | dict(os.environ)
+        environment["TMPDIR"] = self._scratch.name
+        # Dask's nanny sets this. Every array's pages would be handed back and faulted in again.
+        environment.pop("MALLOC_TRIM_THRESHOLD_", None)
         # Unlike multiprocessing, a plain program never imports the user's main script again.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", worker.__name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=dict.fromkeys(_THREAD_VARIABLES, str(threads)) | dict(os.environ) | temporary,
+            env=environment,
             process_group=0,  # In a session of its own, Linux would ignore its niceness.
         )
         self._requests = cast("IO[bytes]", self._process.stdin)
@@ -134,8 +138,11 @@ class _Process:
         self._send(cloudpickle.dumps(case))
         while True:
             tag, value = pickle.load(self._replies)
-            self._set_limit(value if tag == "limit" else None)
-            if tag == "result":
+            if tag == "compiling":
+                announce()
+            elif tag == "limit":
+                self._set_limit(value)
+            else:
                 return value
 
     def cause_of_death(self) -> Failure:

@@ -3,6 +3,7 @@
 Messages are pickled ``(tag, value)`` pairs on the standard streams of the process.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -14,9 +15,10 @@ from typing import BinaryIO, Literal
 import cloudpickle
 
 from silversmith.batches.failures import announce_limit, attempt, describe
+from silversmith.compiling import announcing_compilation
 from silversmith.threads import set_thread_count
 
-Tag = Literal["ready", "unloadable", "limit", "result"]
+Tag = Literal["ready", "unloadable", "compiling", "limit", "result"]
 
 
 def serve() -> None:
@@ -35,15 +37,19 @@ def serve() -> None:
     set_thread_count(threads)
     cases: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, cases), daemon=True).start()
+    gc.disable()  # Imports make many objects, and no garbage.
     try:
         work = pickle.loads(pickled_work)
     except Exception as error:
         reply("unloadable", describe(error))
         return
+    gc.freeze()
+    gc.enable()
     announce_limit.set(lambda seconds: reply("limit", seconds))
     reply("ready", None)
-    while True:
-        reply("result", attempt(work, pickle.loads(cases.get())))
+    with announcing_compilation(lambda: reply("compiling", None)):
+        while True:
+            reply("result", attempt(work, pickle.loads(cases.get())))
 
 
 def end_with_children(pid: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from silversmith.cli.compiling import announcing_compilation
+from silversmith.compiling import announcing_compilation
 from silversmith.errors import InputError
 
 COMMANDS = (
@@ -21,15 +21,16 @@ COMMANDS = (
     "user",
     "backup",
 )
-# The others are spared the time that importing numba takes.
-_NUMERICAL = {"serve", "synthesize", "watershed", "compare", "consensus", "evaluate"}
+# These are spared the time that importing numba takes.
+_WITHOUT_KERNELS = {"info", "user", "backup"}
 
 
 @cache
 def _load(name: str) -> click.Command:
     command: click.Command = import_module(f"silversmith.cli.{name}").command
-    if name in _NUMERICAL and command.callback:
-        command.callback = announcing_compilation()(command.callback)
+    for each in command.commands.values() if isinstance(command, click.Group) else [command]:
+        if each.callback and name not in _WITHOUT_KERNELS:
+            each.callback = announcing_compilation()(each.callback)
     return command
 
 
