@@ -7,6 +7,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import ndimage
 
 import silversmith as ss
+from silversmith import threads
 from silversmith.segmentation import merging
 from silversmith.segmentation.tree import WatershedTree
 
@@ -75,6 +76,15 @@ def test_each_plateau_joins_the_basin_below_its_steepest_edge(values):
             assert basins[flats == flat][0] in basins[foot]
             minima += values[around].min() == level
     assert basins.max() == minima
+
+
+@given(terraces, st.integers(2, 7))
+def test_plateaus_drain_alike_on_any_number_of_threads(values, count):
+    alone = tree_of(values).labels
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("silversmith.segmentation.basins._GRAIN", 1)
+        patch.setattr(threads, "_count", count)
+        np.testing.assert_array_equal(tree_of(values).labels, alone)
 
 
 def test_descent_weighs_each_drop_by_the_spacing():

@@ -44,12 +44,17 @@ def find_basins(
     ways = np.empty(flat.size, np.uint8)
     links = np.empty(flat.size, np.int32)
     width = heights.shape[3]
-    run_slabs(
-        lambda start, stop: _descend(flat, shape, offsets, slopes, ways, links, start, stop),
-        flat.size // width,
-        grain=max(1, _GRAIN // width),
-    )
-    _join_plateaus(flat, shape, offsets, slopes, ways, links)
+
+    def descend(start: int, stop: int) -> tuple[int, int]:
+        _descend(flat, shape, offsets, slopes, ways, links, start, stop)
+        _join_plateaus(flat, shape, offsets, slopes, ways, links, start, stop, False)
+        return start, stop
+
+    slabs = run_slabs(descend, flat.size // width, grain=max(1, _GRAIN // width))
+    seam_rows = max(strides[shape > 1], default=0) // width
+    for start, stop in slabs[1:]:
+        seam_stop = min(start + seam_rows, stop)
+        _join_plateaus(flat, shape, offsets, slopes, ways, links, start, seam_stop, True)
     minima = _number_minima(flat, offsets, ways, links)
     run_slabs(lambda start, stop: _follow(links, start, stop), flat.size, grain=_GRAIN)
     np.invert(links, out=links)
@@ -130,8 +135,15 @@ def _join_plateaus(
     slopes: NDArray[np.float64],
     ways: NDArray[np.uint8],
     links: NDArray[np.int32],
+    first_row: int,
+    stop_row: int,
+    seam: bool,
 ) -> None:
-    """Unite each plateau under the voxel that has its steepest way down, one run at a time."""
+    """Unite each plateau under the voxel that has its steepest way down, one run at a time.
+
+    This stays within a slab of rows, or with `seam` ties the slab to the rows before it. Of equal
+    ways down the first wins, so the result is the same however the slabs fall.
+    """
 
     def exit_slope(at: int) -> float:
         way = ways[at] & _WAY
@@ -139,16 +151,16 @@ def _join_plateaus(
 
     width = shape[3]
     behind = np.empty(3, np.int64)  # the steps to the neighbouring rows before this one, or 0
-    for row in range(0, heights.size, width):
+    for row in range(first_row * width, stop_row * width, width):
         marks, found = ways[row:], 0
         for x in range(width):
             found |= marks[x]
         if not found & _ON_PLATEAU:
             continue
         for axis in range(3):
-            behind[axis] = offsets[2 * axis + 1] * _has_neighbor_row(
-                shape, offsets, row, 2 * axis + 1
-            )
+            way = 2 * axis + 1
+            behind[axis] = offsets[way] * _has_neighbor_row(shape, offsets, row, way)
+            behind[axis] *= (row + offsets[way] < first_row * width) == seam
         start = row
         while start < row + width:
             if not ways[start] & _ON_PLATEAU:
@@ -159,15 +171,19 @@ def _join_plateaus(
                 if ways[stop] & _WAY and exit_slope(stop) > exit_slope(root):
                     root = stop
                 stop += 1
-            for at in range(start, stop):
-                links[np.uint64(at)] = root
+            if seam:
+                root = _root(links, root)
+            else:
+                for at in range(start, stop):
+                    links[np.uint64(at)] = root
             for offset in behind:
                 touching = False
                 for at in range(start + offset, stop + offset if offset else start):
                     equal = heights[np.uint64(at)] == level
                     if equal and not touching:
                         other = _root(links, at)
-                        if other == root or exit_slope(other) >= exit_slope(root):
+                        ours, theirs = exit_slope(root), exit_slope(other)
+                        if theirs > ours or (theirs == ours and other <= root):
                             links[root], root = other, other
                         else:
                             links[other] = root
