@@ -10,7 +10,7 @@ from bokeh.document import Document
 from panel.io.state import set_curdoc
 from panel.viewable import Viewable
 
-from silversmith.cli.compiling import NOTICE
+from silversmith.compiling import NOTICE
 from silversmith.workspace.projects import ProjectInfo
 from silversmith_dashboard.components.layout import empty_state
 from silversmith_dashboard.logs import explain

@@ -172,7 +172,7 @@ class Session:
             self.shell.busy = self._background.busy
 
     def notify(self, text: str, kind: Literal["success", "warning", "error"] = "success") -> None:
-        """Show a notice. Errors stay until they are dismissed."""
+        """Show a notice. An error stays until it is dismissed, or the user moves on."""
         self.shell.send("notify", text=text, kind=kind)
 
     def fail(self, error: BaseException) -> None:

@@ -34,14 +34,20 @@ THEME_COOKIE = "silversmith-theme"
 def material_theme(theme: str) -> dict[str, Any]:
     """Return the Material configuration of the ``"dark"`` or ``"light"`` theme."""
     toggle = {"textTransform": "none", "color": _PALETTES[theme]["text"]["primary"]}
+    ring = {"outline": f"2px solid {_PALETTES[theme]['text']['primary']}", "outlineOffset": -2}
     return {
         "palette": {**_PALETTES[theme], "divider": _DIVIDERS[theme]},
         "typography": {"fontFamily": _FONT, "fontSize": 12.25, "button": {"fontWeight": 500}},
         "shape": {"borderRadius": 6},
         "components": {
-            "MuiButton": {"defaultProps": {"disableRipple": True}},
+            "MuiButtonBase": {
+                "defaultProps": {"disableRipple": True},
+                "styleOverrides": {"root": {"&.Mui-focusVisible": ring}},
+            },
+            "MuiFormLabel": {
+                "styleOverrides": {"root": {"&:not([data-shrink])": {"fontSize": 13}}}
+            },
             "MuiToggleButton": {"styleOverrides": {"root": toggle}},
-            "MuiTab": {"styleOverrides": {"root": {"textTransform": "none"}}},
             "MuiPaper": {"styleOverrides": {"root": {"backgroundImage": "none"}}},
         },
     }

@@ -32,7 +32,13 @@ def test_controls_work_from_the_keyboard_and_are_checked_on_the_server(tab):
     tab.option("Eight").press("Enter")
     expect_said("near = 8")
     page.get_by_role("button", name="Reset").press("Enter")
+    expect(page.get_by_role("button", name="Reset")).to_have_css("outline-style", "solid")
     expect(page.get_by_text("Floor: 0.00123")).to_be_visible()
+
+    tab.click("Copy")
+    page.get_by_label("Guest").press("Control+v")
+    page.keyboard.press("Enter")
+    expect_said("invited a <link>")
 
     page.get_by_label("Seed").fill("41")
     page.get_by_role("button", name="Use the seed").evaluate("(it) => (it.focus(), it.click())")

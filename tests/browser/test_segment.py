@@ -195,13 +195,21 @@ def test_structures_level_set_and_files(tab, project, tmp_path):
     scan = Scans(project).add("Blocks", image)
     editor = EditorPage(tab)
     page, pane = editor.page, editor.pane(1)
-    page.get_by_label("Name of Structure 1").fill("Liver <b>")
-    page.keyboard.press("Enter")
-    expect(page.get_by_label("Name of Liver <b>")).to_be_visible()
+    with editor.edits_held():
+        editor.key("b", "F2")
+        page.keyboard.type("Liver <b>")
+        pane.click((40, 5))
+    editor.settle()
+    assert saved(project, scan, "Liver <b>")[10, 40, 5]
+    editor.key("z")
     page.get_by_label("Colour of Liver <b>").fill("#ff0000")
-    editor.key("n")
-    expect(page.get_by_label("Name of Structure 2")).to_be_visible()
-    editor.key("1", "l")
+    with editor.edits_held():
+        editor.key("n")
+        pane.click((40, 5))
+    editor.settle()
+    assert saved(project, scan, "Structure 2")[10, 40, 5]
+    editor.key("z", "1", "l")
+    editor.settle()
     pane.click((16, 20))
     accept = page.get_by_role("button", name="Accept")
     expect(accept).to_be_enabled()

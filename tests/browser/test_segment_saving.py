@@ -24,13 +24,17 @@ def squares(*corners):
 def test_two_tabs_and_a_reload(tab, open_tab, server, profile, project):
     scan = Scans(project).add("Blocks", blocks())
     first, second = EditorPage(tab), EditorPage(open_tab(server, project, profile))
-    for editor in (first, second):
+    # A tab in the background draws one frame a second, and each action waits for two.
+    for editor in (second, first):
+        editor.page.bring_to_front()
         editor.key("f")
         editor.pane(1).hover((1, 1))
     first.until("desk.state.revision === 0")
+    second.root.evaluate("({ desk }) => desk.reload()")
     second.page.route("**/state", lambda route: None)  # It has not yet heard of the other's edit.
     square(first.pane(1), 2, 2)
     first.settle()
+    second.page.bring_to_front()
     second.key("Shift+H")
     expect(second.page.locator(".message")).to_contain_text("changed in another tab")
     second.page.unroute_all(behavior="ignoreErrors")
@@ -38,6 +42,7 @@ def test_two_tabs_and_a_reload(tab, open_tab, server, profile, project):
     second.until("desk.state.revision === 1")
     square(second.pane(1), 2, 12)
     second.settle()
+    first.page.bring_to_front()
     first.page.mouse.move(5, 5)
     first.pane(1).hover((1, 1))
     first.until("desk.state.revision === 2")
@@ -105,7 +110,7 @@ def test_colour_time_and_a_volume_that_takes_a_job(tab, project, tmp_path):
     large = scans.add("Large", ss.as_image(np.tile(blocks().values, (2, 6, 5)), "zyx"))
 
     editor = EditorPage(tab, scan=picture.id)
-    expect(tab.page.get_by_role("combobox", name="Preset")).to_contain_text("Colour cryosection")
+    expect(tab.page.get_by_role("combobox", name="Preset")).to_contain_text("Colour images")
     tab.page.get_by_label("Depth", exact=True).fill("0")
     editor.pane().click((16, 20))
     [file] = editor.download("Pictures", tmp_path)
@@ -114,7 +119,7 @@ def test_colour_time_and_a_volume_that_takes_a_job(tab, project, tmp_path):
     assert mask.sum() == mask[7:25, 9:31].sum()
     expect(editor.figure("Area")).to_have_text(f"{mask.sum()} px")
     version = editor.root.evaluate("({ desk }) => desk.state.tree.version")
-    tab.choose("Preset", "Tumour MRI")
+    tab.choose("Preset", "Grey images")
     editor.until(f"desk.state.tree.version !== {version}")
     np.testing.assert_array_equal(saved(project, picture), mask)
 
@@ -141,7 +146,7 @@ def test_colour_time_and_a_volume_that_takes_a_job(tab, project, tmp_path):
     editor.pane(1).click((37, 48))
     editor.settle()
     assert saved(project, large)[APART].mean() > 0.5
-    tab.choose("Preset", "Colour cryosection")
+    tab.choose("Preset", "Colour images")
     expect(tab.page.get_by_role("button", name="Find regions", exact=True)).to_be_visible()
 
     tab.page.get_by_label("Depth", exact=True).fill("1")

@@ -5,6 +5,8 @@ from support import viewers
 from support.panes import Pane
 from support.waiting import eventually
 
+TOOL = "() => [...Bokeh.documents[0].all_models].find((model) => model.tool)?.tool"
+
 
 def test_moving_through_an_image(tab):
     page = tab.mount(viewers.build)
@@ -67,7 +69,7 @@ def test_drawing_and_replacing_the_image(tab):
     square = "'t': 0, 'z': 6, 'y': slice(4, 20, None), 'x': slice(8, 24, None)"
     expect(page.get_by_text(square)).to_be_visible()
     tab.click("Polygons")
-    tab.ready()
+    eventually(lambda: pane.element.evaluate(TOOL) == "polygon")
     pane.click((5, 5), (5, 40), (30, 20), (5, 5))
     expect(page.get_by_text("[[5.0, 5.0], [5.0, 40.0], [30.0, 20.0]]")).to_be_visible()
 
@@ -84,3 +86,20 @@ def test_the_notebook_viewer_needs_no_routes(tab):
     pane.wheel((12, 33), 1)
     expect(pane.element.locator(".readout")).to_have_text("x 33 y 12 z 7 · value 71233 · Block")
     assert not [url for url in asked if "/feed/" in url or "/viewer/" in url]
+
+
+def test_a_network_that_drops_while_the_page_opens(open_tab, server, project):
+    tab = open_tab(server, project)
+    page = tab.page
+    page.context.request.get(server.link, max_redirects=0)
+    page.route("**/pane.js", lambda route: route.abort(), times=1)
+    page.goto(f"{server.url}bench?project={project.id}&build=support.viewers:build")
+    expect(page.get_by_role("alert").filter(has_text="did not arrive")).to_be_visible()
+
+    page.route("**/slice", lambda route: route.abort())
+    page.get_by_role("link", name="Reload the page").click()
+    expect(page.get_by_text("The server cannot be reached.").first).to_be_visible()
+    tab.faults[:] = [fault for fault in tab.faults if "imported module" not in fault]
+    page.unroute_all()
+    Pane(page).expect_index(t=0, z=6)
+    expect(page.get_by_text("The server cannot be reached.")).to_have_count(0)

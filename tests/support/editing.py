@@ -1,6 +1,7 @@
 """The Segment page as a user works it, and an image whose right segmentation is known."""
 
 import zipfile
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -18,6 +19,12 @@ SHAPE = (20, 48, 64)
 BRIGHT = np.s_[4:14, 8:24, 10:30]
 DIM = np.s_[4:14, 8:24, 30:44]
 APART = np.s_[8:16, 32:42, 40:56]
+
+_HOLD_EDITS = """({ desk: { edits } }) => {
+  const { deliver } = edits;
+  const released = new Promise((release) => (edits.release = release));
+  edits.deliver = (request) => released.then(() => deliver(request));
+}"""
 
 
 def blocks(*, oblique=False):
@@ -64,6 +71,13 @@ class EditorPage:
     def settle(self):
         self.root.evaluate("(root) => root.settled().then(() => root.desk.scene.refresh())")
         expect(self.root.locator(".saved")).to_have_text("Saved")
+
+    @contextmanager
+    def edits_held(self):
+        """Keep edits from the server for a while, as a slow network does."""
+        self.root.evaluate(_HOLD_EDITS)
+        yield
+        self.root.evaluate("({ desk }) => desk.edits.release()")
 
     def key(self, *keys):
         self.root.locator(".board").focus()

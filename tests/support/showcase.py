@@ -7,12 +7,12 @@ import param
 from silversmith.errors import InputError
 from silversmith.settings import Choice, Flag, Integer, Number
 from silversmith_dashboard.components.buttons import button, link_button
-from silversmith_dashboard.components.controls import control
+from silversmith_dashboard.components.controls import control, text_input
 from silversmith_dashboard.components.downloads import download, download_button
 from silversmith_dashboard.components.layout import Slot, card, empty_state, page_layout, section
 from silversmith_dashboard.components.scan_picker import ScanPicker
 from silversmith_dashboard.components.table import Table
-from silversmith_dashboard.components.text import text
+from silversmith_dashboard.components.text import copyable, text
 from silversmith_dashboard.session import Session
 
 SETTINGS = [
@@ -74,7 +74,10 @@ def build(session):
         return folder / "results"
 
     state.param.watch(lambda event: say(f"{event.name} = {event.new}"), [s.name for s in SETTINGS])
+    guest = text_input("Guest", on_enter=lambda: say(f"invited {guest.value}"))
     controls = [
+        guest,
+        copyable("a <link>"),
         section("Scan", ScanPicker(session, show_scan)),
         section("Settings", *(control(setting, state) for setting in SETTINGS)),
         button("Reset", lambda: state.param.update(floor=0.00123), kind="primary"),

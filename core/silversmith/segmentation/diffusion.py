@@ -10,11 +10,9 @@ from numpy.typing import NDArray
 from silversmith.grid import Grid
 from silversmith.image import check_image
 from silversmith.progress import Progress, silent
-from silversmith.segmentation.padded import Layout
+from silversmith.segmentation.padded import Layout, Singles
 from silversmith.segmentation.settings import CONDUCTANCE, ITERATIONS, TIME_STEP
 from silversmith.threads import run_slabs
-
-Singles = NDArray[np.float32]
 
 _BLOCK = 1024  # voxels at a time, so that temporaries stay in the first-level cache
 

@@ -51,9 +51,9 @@ PRESETS = {
 PRESET = Choice(
     "preset",
     "Preset",
-    "The smoothing that Cates et al. chose for each kind of data.",
+    "The smoothing that Cates et al. chose for a tumour in MRI, and for colour cryosections.",
     default="tumor",
-    options={"tumor": "Tumour MRI", "cryosection": "Colour cryosection"},
+    options={"tumor": "Grey images", "cryosection": "Colour images"},
 )
 
 DEPTH = Number(

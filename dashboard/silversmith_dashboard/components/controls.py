@@ -15,7 +15,7 @@ Value = TypeVar("Value")
 
 _FIELD = {"sizing_mode": "stretch_width", "size": "small", "margin": (7, 10)}
 # Material places the label of an empty list for a taller field than this.
-_LIST = {**_FIELD, "sx": {"& label[data-shrink=false]": {"transform": "translate(14px, 6px)"}}}
+_LIST = {**_FIELD, "sx": {"&& label[data-shrink=false]": {"transform": "translate(14px, 6px)"}}}
 # The buttons for one more and one less have no names, and crowd a narrow field.
 _NUMBER = {
     **_FIELD,
@@ -122,9 +122,20 @@ def _labelled(values: list[float]) -> dict[str, float]:
     return {f"{value:g}": value for value in sorted(values)}
 
 
-def text_input(label: str, **params: Any) -> pmui.TextInput:
+def text_input(
+    label: str, *, on_enter: Callable[[], object] | None = None, **params: Any
+) -> pmui.TextInput:
     """A field for one line of text."""
-    return pmui.TextInput(label=label, **_FIELD | params)
+    widget = pmui.TextInput(label=label, **_FIELD | params)
+
+    def entered(_: param.parameterized.Event) -> None:
+        # The browser sends the key before the value.
+        widget.value = widget.value_input
+        if on_enter is not None:
+            on_enter()
+
+    widget.param.watch(entered, "enter_pressed")
+    return widget
 
 
 def number_input(label: str, *, whole: bool = False, **params: Any) -> MaterialWidget:

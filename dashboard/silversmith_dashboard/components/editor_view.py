@@ -9,7 +9,6 @@ from panel.viewable import Child
 from silversmith_dashboard.components.feed import FedComponent
 from silversmith_dashboard.editor.backend import EditorBackend
 from silversmith_dashboard.session import Session
-from silversmith_dashboard.templating import STATIC
 
 
 class EditorView(FedComponent):
@@ -29,10 +28,7 @@ class EditorView(FedComponent):
     backend = param.Dict(default=None)
     pulse = param.Integer()
 
-    _stylesheets = [  # noqa: RUF012
-        *FedComponent._stylesheets,
-        (STATIC / "editor" / "editor.css").read_text("utf-8"),
-    ]
+    _styles = ("viewer/viewer.css", "editor/editor.css")
 
     def __init__(self, session: Session, on_crop: Callable[[Any], object], **params: Any) -> None:
         self._on_crop = on_crop

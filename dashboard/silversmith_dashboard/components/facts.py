@@ -20,8 +20,8 @@ class Facts(pn.pane.HTML):
     priority: ClassVar[bool] = False  # Keeps Panel from choosing this pane for other objects.
 
     def __init__(self, **params: Any) -> None:
-        defaults = {"sizing_mode": "stretch_width", "margin": (4, 10)}
-        super().__init__(disable_math=True, stylesheets=[_STYLE], **defaults | params)
+        defaults = {"sizing_mode": "stretch_width", "margin": (4, 10), "stylesheets": [_STYLE]}
+        super().__init__(disable_math=True, **defaults | params)  # type: ignore[no-untyped-call]
 
     def show(self, facts: dict[str, str]) -> None:  # type: ignore[override]
         rows = (f"<dt>{html.escape(k)}</dt><dd>{html.escape(v)}</dd>" for k, v in facts.items())

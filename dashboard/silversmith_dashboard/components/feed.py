@@ -8,14 +8,14 @@ import base64
 import secrets
 from collections import deque
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
 import param
-from panel.custom import JSComponent
 
 from silversmith.errors import InputError
 from silversmith_dashboard.components.frames import pack
+from silversmith_dashboard.components.scripted import Scripted
 from silversmith_dashboard.session import Session
 from silversmith_dashboard.templating import STATIC
 
@@ -48,7 +48,7 @@ def find_feed(token: str) -> Feed | None:
     return _open_feeds.get(token)
 
 
-class FedComponent(JSComponent):
+class FedComponent(Scripted):
     """A component that fills its container, drawn by a module in ``static/`` from a feed.
 
     Without a session, as in a notebook, there is no server to ask. The modules then come with the
@@ -58,8 +58,8 @@ class FedComponent(JSComponent):
     script = param.String(doc="The URL of the module that exports `render`, or its file name.")
     sources = param.Dict(default={}, doc="Without a server, the text of each module by name.")
 
-    _esm = STATIC / "viewer" / "mount.js"
-    _stylesheets = [(STATIC / "viewer" / "viewer.css").read_text("utf-8")]  # noqa: RUF012
+    _script = "mount.js"
+    _styles: ClassVar[tuple[str, ...]] = ("viewer/viewer.css",)
 
     def __init__(self, session: Session | None, script: str, **params: Any) -> None:
         self._session = session
@@ -69,7 +69,7 @@ class FedComponent(JSComponent):
         fill = "stretch_width" if "height" in params else "stretch_both"
         params = {"sizing_mode": fill, "min_height": 200, "margin": 0} | params
         if session is None:
-            modules = (STATIC / script).parent.glob("*.js")
+            modules = [STATIC / "dom.js", *(STATIC / script).parent.glob("*.js")]
             params["sources"] = {path.name: path.read_text("utf-8") for path in modules}
         super().__init__(
             script=session.static(script) if session else (STATIC / script).name, **params

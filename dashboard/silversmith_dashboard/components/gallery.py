@@ -6,10 +6,9 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import param
-from panel.custom import JSComponent
 
 from silversmith.reports.pictures import Picture
-from silversmith_dashboard.templating import STATIC
+from silversmith_dashboard.components.scripted import Scripted
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Card:
     color: str | None = None
 
 
-class Gallery(JSComponent):
+class Gallery(Scripted):
     """Cards that flow in rows.
 
     Parameters
@@ -41,8 +40,8 @@ class Gallery(JSComponent):
 
     content = param.Dict(doc="The cards and buttons, as the browser gets them.")
 
-    _esm = STATIC / "gallery.js"
-    _stylesheets = [(STATIC / "gallery.css").read_text("utf-8")]  # noqa: RUF012
+    _script = "gallery.js"
+    _styles = ("gallery.css",)
 
     def __init__(
         self,
@@ -54,7 +53,7 @@ class Gallery(JSComponent):
         side: int = 160,
         **params: Any,
     ) -> None:
-        super().__init__(**{"sizing_mode": "stretch_width", "margin": (4, 10)} | params)
+        super().__init__(**params)
         self._on_select, self._actions = on_select, actions or {}
         self._frame = {
             "actions": list(self._actions),

@@ -5,7 +5,6 @@ from functools import partial
 
 import panel as pn
 import panel_material_ui as pmui
-from panel.viewable import Viewer
 
 from silversmith.workspace.jobs.queue import Jobs
 from silversmith.workspace.jobs.status import JobStatus
@@ -17,7 +16,7 @@ from silversmith_dashboard.session import Session
 _POLL_SECONDS = 0.3
 
 
-class JobProgress(Viewer):
+class JobProgress:
     """Takes no room until it follows a job. A failure stays on show, with its cause.
 
     Parameters
@@ -35,7 +34,6 @@ class JobProgress(Viewer):
         on_finish: Callable[[JobStatus], object] | None = None,
         on_progress: Callable[[JobStatus], object] | None = None,
     ) -> None:
-        super().__init__()
         self._session, self._jobs = session, Jobs(session.project)
         self._on_finish, self._on_progress = on_finish, on_progress
         self._slot = Slot()

@@ -96,11 +96,18 @@ class Slot(pn.Column):
     """
 
     def __init__(self, *parts: Part, **params: Any) -> None:
-        super().__init__(*_checked(parts), **{"sizing_mode": "stretch_width"} | params)
+        super().__init__(**{"sizing_mode": "stretch_width"} | params)
+        self._own_sizing = self.sizing_mode
+        self.show(*parts)
 
     def show(self, *parts: Part) -> None:  # type: ignore[override]
         """Replace the content, or remove it."""
-        self.objects = [pn.panel(part) for part in _checked(parts)]
+        objects = [pn.panel(part) for part in _checked(parts)]
+        # Panel would stretch it for such content by itself, but with a warning in the log.
+        fills = any(getattr(each, "sizing_mode", None) == "stretch_both" for each in objects)
+        self.param.update(
+            objects=objects, sizing_mode="stretch_both" if fills else self._own_sizing
+        )
 
 
 def _checked(parts: list[Part] | tuple[Part, ...]) -> list[Part]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import panel_material_ui as pmui
-from panel.viewable import Viewer
 
 from silversmith.synthesis.library import TextureLibrary
 from silversmith.threads import cached_property
@@ -27,11 +26,10 @@ class OpenLibrary:
         return library_of(self.entries)
 
 
-class LibraryPicker(Viewer):
+class LibraryPicker:
     """Chooses one library, and keeps the choice in the URL. `on_change` takes None for none."""
 
     def __init__(self, session: Session, on_change: Callable[[OpenLibrary | None], object]) -> None:
-        super().__init__()
         self._session, self._on_change = session, on_change
         self._chosen = session.recall("library")
         self._widget = select("Library", on_change=self._choose)

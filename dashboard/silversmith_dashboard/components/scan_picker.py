@@ -4,14 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 import panel_material_ui as pmui
-from panel.viewable import Viewer
 
 from silversmith.workspace.scans import Kind, Scan, Scans
 from silversmith_dashboard.components.controls import distinct_names, select
 from silversmith_dashboard.session import Session
 
 
-class ScanPicker(Viewer):
+class ScanPicker:
     """Chooses one scan, and keeps the choice in the URL.
 
     Parameters
@@ -39,7 +38,6 @@ class ScanPicker(Viewer):
         where: Callable[[Scan], bool] = lambda _: True,
         none: str | None = None,
     ) -> None:
-        super().__init__()
         self.scan: Scan | None = None
         self._session, self._on_change, self._name = session, on_change, name
         self._kinds, self._where, self._none = kinds, where, none

@@ -4,21 +4,20 @@ from collections.abc import Callable
 from typing import Any
 
 import param
-from panel.custom import JSComponent
 
-from silversmith_dashboard.templating import STATIC
+from silversmith_dashboard.components.scripted import Scripted
 
 
-class Shell(JSComponent):
+class Shell(Scripted):
     """Carries commands to ``static/shell.js``, holding them back until it listens."""
 
     busy = param.Boolean(doc="Whether background work is under way.")
     health = param.String(doc="The URL to ask while the connection is lost.")
 
-    _esm = STATIC / "shell.js"
+    _script = "shell.js"
 
     def __init__(self, on_listening: Callable[[], object], **params: Any) -> None:
-        super().__init__(width=0, height=0, margin=0, **params)
+        super().__init__(sizing_mode="fixed", width=0, height=0, margin=0, **params)
         self._on_listening = on_listening
         self._held: list[dict[str, object]] | None = []
         self._answered: Callable[[str], object] | None = None

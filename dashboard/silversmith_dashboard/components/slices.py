@@ -10,6 +10,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from silversmith.errors import InputError
+from silversmith.extent import Box
 from silversmith.grid import Grid
 from silversmith_dashboard.components.planes import describe_planes
 
@@ -84,3 +85,12 @@ def sparse_tile(values: NDArray[Any], *, top: int = 0, left: int = 0) -> dict[st
         return tile(values[:0, :0])
     kept = values[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     return tile(kept, top=top + int(rows[0]), left=left + int(columns[0]))
+
+
+def slice_of_box(grid: Grid, box: Box, index: Index) -> tuple[Index, dict[str, int]] | None:
+    """A slice's index within a box, and the box's ``top`` and ``left`` in it; None if it misses."""
+    sides = dict(zip(grid.dims, box, strict=True))
+    if not all(sides[dim].start <= at < sides[dim].stop for dim, at in index.items()):
+        return None
+    top, left = (sides[dim].start for dim in spanned_dims(grid, index))
+    return {dim: at - sides[dim].start for dim, at in index.items()}, {"top": top, "left": left}

@@ -6,14 +6,13 @@ from numbers import Integral, Real
 from typing import Any
 
 import param
-from panel.custom import JSComponent
 
-from silversmith_dashboard.templating import STATIC
+from silversmith_dashboard.components.scripted import Scripted
 
 Row = Mapping[Any, Any]
 
 
-class Table(JSComponent):
+class Table(Scripted):
     """Rows that sort by a click on a heading, and that can be chosen.
 
     It is as tall as its rows; give it a ``max_height``, or ``sizing_mode="stretch_both"``, to have
@@ -35,8 +34,8 @@ class Table(JSComponent):
     content = param.Dict(doc="The headings, cells and buttons, as the browser gets them.")
     selected = param.Integer(default=None, allow_None=True, doc="The index of the marked row.")
 
-    _esm = STATIC / "table.js"
-    _stylesheets = [(STATIC / "table.css").read_text("utf-8")]  # noqa: RUF012
+    _script = "table.js"
+    _styles = ("table.css",)
 
     def __init__(
         self,
@@ -48,7 +47,7 @@ class Table(JSComponent):
         empty: str = "Nothing here yet.",
         **params: Any,
     ) -> None:
-        super().__init__(**{"sizing_mode": "stretch_width", "margin": (4, 10)} | params)
+        super().__init__(**params)
         self._columns, self._empty = columns, empty
         self._on_select, self._actions = on_select, actions or {}
         self._rows: list[Row] = []

@@ -18,8 +18,12 @@ h3 { font-size: 11px; font-weight: 700; letter-spacing: 0.07em; text-transform: 
 h3, .muted { color: var(--mui-palette-text-secondary); }
 .problem, .caution { padding-left: 9px; border-left: 3px solid var(--mui-palette-error-main); }
 .caution { border-color: var(--mui-palette-warning-main); }
-.copyable { padding: 8px; border-radius: 6px; font-family: monospace; user-select: all; }
-.copyable { background: var(--mui-palette-action-selected); }
+.copy { display: flex; align-items: start; border-radius: 6px; }
+.copy { background: var(--mui-palette-action-selected); }
+.copyable { flex: 1; padding: 8px; font-family: monospace; user-select: all; }
+.copy button { padding: 8px 10px; border: 0; background: none; font: 13px/1.45 var(--font); }
+.copy button { color: var(--mui-palette-primary-main); cursor: pointer; }
+:host > div { width: 100%; }
 .icon { font: 44px/1 "Material Icons Outlined"; color: var(--mui-palette-text-secondary); }
 """
 _ARIA = {"icon": 'aria-hidden="true"', "problem": 'role="alert"'}
@@ -36,11 +40,14 @@ class Text(pn.pane.HTML):
             "sizing_mode": None if "width" in params else "stretch_width",
             "margin": (4, 10),
         }
-        super().__init__(content, disable_math=True, stylesheets=[_STYLE], **defaults | params)
+        params = defaults | {"disable_math": True, "stylesheets": [_STYLE]} | params
+        super().__init__(content, **params)  # type: ignore[no-untyped-call]
 
     def _transform_object(self, obj: Any) -> dict[str, Any]:
         attributes = f'class="{self._kind}" {_ARIA.get(self._kind, "")}'
         markup = f"<{self._tag} {attributes}>{html.escape(obj or '')}</{self._tag}>"
+        if self._kind == "copyable":
+            markup = f'<div class="copy">{markup}<button data-copies>Copy</button></div>'
         return super()._transform_object(markup if obj else "")
 
 
@@ -65,5 +72,5 @@ def caution(content: str = "", **params: Any) -> Text:
 
 
 def copyable(content: str, **params: Any) -> Text:
-    """A link or a command, which one click selects as a whole."""
+    """A link or a command, with a button that copies it."""
     return Text(content, kind="copyable", **params)

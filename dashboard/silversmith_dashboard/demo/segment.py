@@ -31,7 +31,7 @@ def _click(tree: WatershedTree, truth: xr.DataArray, editor: Editor) -> Entry:
     point = dict(zip("zyx", map(int, np.unravel_index(inward.argmax(), truth.shape)), strict=True))
 
     def surplus(depth: float) -> int:
-        return abs(int(tree.sizes[tree.region(point, depth)].sum()) - int(truth.values.sum()))
+        return abs(tree.size(tree.region(point, depth)) - int(truth.values.sum()))
 
     editor.tree = tree
     depth = min(tree.depth_scale()[0].tolist(), key=surplus)

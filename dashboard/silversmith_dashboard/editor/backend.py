@@ -25,6 +25,7 @@ from silversmith_dashboard.components.slices import (
     check_index,
     cut,
     describe_grid,
+    slice_of_box,
     sparse_tile,
     tile,
 )
@@ -133,7 +134,6 @@ class EditorBackend:
         kind, _, owner = name.partition(":")
         structure = editor.structures.get(owner)
         regions, reference, preview = self.regions, self.reference, self._preview
-        where = tuple(index.get(dim, slice(None)) for dim in self.grid.dims)
         match kind:
             case "image" if editor.image is not None:
                 return tile(cut(editor.image, index))
@@ -146,16 +146,18 @@ class EditorBackend:
             case "reference" if reference:
                 return sparse_tile(cut(reference.mask, index))
             case "excess" | "missed" if reference and structure:
-                return sparse_tile(reference.errors(kind, structure.values[where], index))
+                drawn = structure.values[self._where(index)]
+                return sparse_tile(reference.errors(kind, drawn, index))
         return {}
 
+    def _where(self, index: Index) -> tuple[int | slice, ...]:
+        return tuple(index.get(dim, slice(None)) for dim in self.grid.dims)
+
     def _patch_tile(self, patch: Patch, index: Index) -> dict[str, Any]:
-        sides = dict(zip(self.grid.dims, patch.box, strict=True))
-        if not all(sides[dim].start <= at < sides[dim].stop for dim, at in index.items()):
+        if (found := slice_of_box(self.grid, patch.box, index)) is None:
             return {}
-        within = [index[d] - side.start if d in index else slice(None) for d, side in sides.items()]
-        top, left = (side.start for dim, side in sides.items() if dim not in index)
-        return sparse_tile(patch.inside[*within], top=top, left=left)
+        within, corner = found
+        return sparse_tile(patch.inside[self._where(within)], **corner)
 
     def _edit(self, request: Request) -> dict[str, Any]:
         edit = dict(request["edit"])
@@ -197,7 +199,7 @@ class EditorBackend:
             editor.tree = None
 
     def _step(self, request: Request) -> dict[str, float]:
-        self._editor()
+        self._store.get(self.segmentation.id)  # checks the access
         if self.regions is None:
             raise InputError("There are no regions yet.")
         return self.regions.step(request["point"], request["depth"], coarser=request["coarser"])

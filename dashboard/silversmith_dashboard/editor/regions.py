@@ -11,7 +11,7 @@ from silversmith.segmentation.editing.tools import PlacedTree
 from silversmith.segmentation.points import Point
 from silversmith.segmentation.tree import WatershedTree
 from silversmith.workspace.trees import TreeSettings
-from silversmith_dashboard.components.slices import Index, tile
+from silversmith_dashboard.components.slices import Index, slice_of_box, tile
 
 _FIRST_CUT = 0.3
 """How far along the depth slider starts: most structures are then a few regions each."""
@@ -36,15 +36,14 @@ class Regions:
 
     def tile(self, index: Index) -> dict[str, Any]:
         """Return a slice's basins and their merges, or nothing outside the region of interest."""
-        sides = dict(zip(self._grid.dims, self._placed.box, strict=True))
-        if not all(sides[dim].start <= at < sides[dim].stop for dim, at in index.items()):
+        if (found := slice_of_box(self._grid, self._placed.box, index)) is None:
             return {}
-        plane = self.tree.plane({dim: at - sides[dim].start for dim, at in index.items()})
-        top, left = (side.start for dim, side in sides.items() if dim not in index)
+        within, corner = found
+        plane = self.tree.plane(within)
         narrowest = np.min_scalar_type(len(plane.ids))
         # The ids only choose colours, for which their low bits are enough.
         tables = {"ids": plane.ids.astype(np.uint16), "parent": plane.parent.astype(narrowest)}
-        basins = tile(plane.index.astype(narrowest), top=top, left=left)
+        basins = tile(plane.index.astype(narrowest), **corner)
         return basins | tables | {"saliency": plane.saliency}
 
     def step(self, point: Point, depth: float, *, coarser: bool) -> dict[str, float]:

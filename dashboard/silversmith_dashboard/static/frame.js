@@ -1,5 +1,8 @@
 // The parts of templates/page.html that need no server.
 
+// Loaded now, so that no component has to wait for it while Bokeh is rearranging the page.
+import "./dom.js";
+
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
 const STALLED_MILLISECONDS = 20_000;
 const OPENING_KEYS = ["Enter", " ", "ArrowDown", "ArrowUp"];
@@ -17,6 +20,14 @@ document.querySelector("#theme").onclick = ({ currentTarget }) => {
 };
 
 document.querySelector("#dismiss").onclick = () => document.querySelector("#question").close();
+
+// The clipboard's own interface is missing on servers without HTTPS.
+addEventListener("click", (event) => {
+  const [target] = event.composedPath();
+  if (!target.matches?.("[data-copies]")) return;
+  getSelection().selectAllChildren(target.previousElementSibling);
+  if (document.execCommand("copy")) target.textContent = "Copied";
+});
 
 // Before version 0.18, Material's lists open only on a click.
 addEventListener("keydown", (event) => {

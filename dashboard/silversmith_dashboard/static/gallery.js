@@ -1,23 +1,21 @@
 // Draws components/gallery.py. Everything is set as text, never as markup.
 
-function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
-}
+import { add, box } from "silversmith/dom.js";
 
 export function render({ model }) {
-  const gallery = Object.assign(document.createElement("div"), { className: "gallery" });
+  const gallery = box("gallery");
 
   function drawCard({ pictures, legend, title, text, color }, card) {
     const { actions, selectable, version } = model.content;
-    const box = add(gallery, "article");
-    if (color) box.style.borderLeft = `3px solid ${color}`;
-    const head = add(box, "header");
+    const article = add(gallery, "article");
+    if (color) article.style.borderLeft = `3px solid ${color}`;
+    const head = add(article, "header");
     add(head, "strong", { textContent: title });
     for (const action of actions) {
       const button = add(head, "button", { textContent: action, ariaLabel: `${action}: ${title}` });
       button.onclick = () => model.send_msg({ version, card, action });
     }
-    const row = add(box, selectable ? "button" : "div", { className: "pictures" });
+    const row = add(article, selectable ? "button" : "div", { className: "pictures" });
     if (selectable) {
       row.ariaLabel = `Show: ${title}`;
       row.onclick = () => model.send_msg({ version, card });
@@ -27,7 +25,7 @@ export function render({ model }) {
       add(figure, "img", { src: `data:image/png;base64,${png}`, alt: `${title} ${caption}` });
       add(figure, "figcaption", { textContent: caption });
     }
-    const note = add(box, "p", { textContent: text });
+    const note = add(article, "p", { textContent: text });
     for (const [name, ink] of legend) {
       add(note, "span", { textContent: name }).style.borderColor = ink;
     }

@@ -14,7 +14,10 @@ function notify({ text, kind }) {
   notice.querySelector("p").textContent = text;
   notice.querySelector("button").onclick = () => notice.remove();
   notices.append(notice);
-  if (kind !== "error") setTimeout(() => notice.remove(), NOTICE_MILLISECONDS);
+  const fade = () => setTimeout(() => notice.remove(), NOTICE_MILLISECONDS);
+  if (kind !== "error") fade();
+  // An error stays until the user has moved on.
+  else document.querySelector("#page").addEventListener("click", fade, { once: true });
 }
 
 function ask({ question, verb, text }, model) {

@@ -1,11 +1,9 @@
 // Draws components/table.py. Everything is set as text, never as markup.
 
+import { add, box, element } from "silversmith/dom.js";
+
 const ROWS_AT_A_TIME = 200;
 const collator = new Intl.Collator(undefined, { numeric: true });
-
-function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
-}
 
 // One number of decimals for a whole column, so that its digits line up.
 function formatOf(values) {
@@ -25,7 +23,7 @@ function compare(a, b, direction) {
 }
 
 export function render({ model }) {
-  const scroller = Object.assign(document.createElement("div"), { className: "scroller" });
+  const scroller = box("scroller");
   let sorted = { column: null, direction: 1 };
   let shown = ROWS_AT_A_TIME;
 
@@ -61,7 +59,8 @@ export function render({ model }) {
     if (actions[row].length === 0) return;
     const cell = add(line, "td", { className: "actions" });
     for (const action of actions[row]) {
-      add(cell, "button", { textContent: action }).onclick = (event) => {
+      const className = action === "Delete" ? "danger" : "";
+      add(cell, "button", { textContent: action, className }).onclick = (event) => {
         event.stopPropagation();
         model.send_msg({ version, row, action });
       };
@@ -75,7 +74,7 @@ export function render({ model }) {
     if (sorted.column >= headings.length) sorted.column = null;
     const { column, direction } = sorted;
     if (column !== null) order.sort((a, b) => compare(rows[a][column], rows[b][column], direction));
-    const table = document.createElement("table");
+    const table = element("table");
     drawHead(table, formats);
     const body = table.createTBody();
     for (const row of order.slice(0, shown)) drawRow(body.insertRow(), row, formats);

@@ -7,7 +7,6 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 import param
-from panel.viewable import Viewer
 
 from silversmith.errors import InputError
 from silversmith.segmentation.settings import DEPTH
@@ -37,11 +36,10 @@ from silversmith_dashboard.session import Session
 _NO_REFERENCE = "none"
 
 
-class Editing(Viewer):
+class Editing:
     """Fills the page. `modes` stands at the top of its column."""
 
     def __init__(self, session: Session, settings: state.Settings, modes: Part) -> None:
-        super().__init__()
         self._session, self._settings, self._modes = session, settings, modes
         self._project, self._store = session.project, Segmentations(session.project)
         self._opened: state.Opened | None = None
@@ -67,7 +65,7 @@ class Editing(Viewer):
                 button("Save as masks", self._publish, margin=(4, 4, 4, 10)),
                 _menu("Download", downloads, sizing_mode="stretch_width", margin=(4, 10, 4, 4)),
             ),
-            section("Regions", *smoothing_controls(settings)),
+            section("Smoothing for regions", *smoothing_controls(settings)),
         )
         self._editor = EditorView(session, self._finder.crop, above=above, below=below)
         self._editor.param.watch(self._follow_depth, "depth")

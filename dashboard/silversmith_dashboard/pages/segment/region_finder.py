@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from panel.viewable import Viewer
-
 from silversmith.segmentation.points import Crop
 from silversmith.workspace.jobs.queue import Jobs
 from silversmith.workspace.jobs.status import JobStatus
@@ -18,14 +16,13 @@ from silversmith_dashboard.pages.segment.state import TREE_NAMES, Settings, find
 from silversmith_dashboard.session import Session
 
 
-class RegionFinder(Viewer):
+class RegionFinder:
     """Shows nothing while the regions are up to date; otherwise progress, or a button to start.
 
     Small images follow the sliders. Large ones wait for the button, and then for a job.
     """
 
     def __init__(self, session: Session, settings: Settings, changed: Callable[[], object]) -> None:
-        super().__init__()
         self._session, self._settings, self._changed = session, settings, changed
         self._backend: EditorBackend | None = None
         self._box: Crop = {}

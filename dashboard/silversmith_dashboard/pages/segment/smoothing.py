@@ -23,7 +23,8 @@ def smoothing_controls(settings: Settings) -> list[Part]:
         presets.value = settings.preset() or _CUSTOM
 
     options = {**PRESET.options, _CUSTOM: "Custom"}
-    presets = select(PRESET.label, options, on_change=apply, value=settings.preset() or _CUSTOM)
+    first = settings.preset() or _CUSTOM
+    presets = select(PRESET.label, options, on_change=apply, description=PRESET.help, value=first)
     settings.param.watch(follow, TREE_NAMES)
     sliders: tuple[Setting[Any], ...] = TREE_SETTINGS
     return [presets, *(control(setting, settings) for setting in sliders)]

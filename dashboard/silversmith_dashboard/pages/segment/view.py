@@ -20,7 +20,7 @@ _MODES = {"edit": "Edit a scan", "batch": "Run on a batch"}
 
 
 def build(session: Session) -> pn.Column:
-    settings, offer = Settings(), Slot()
+    settings, offer = Settings(), Slot()  # type: ignore[no-untyped-call]
 
     @cache
     def content(mode: str) -> Part:

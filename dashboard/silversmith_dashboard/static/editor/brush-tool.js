@@ -1,6 +1,6 @@
 // The round brush and eraser. A stroke is drawn here as it is made, and sent whole.
 
-import { box, labelled, menu, numberField, slider } from "../viewer/dom.js";
+import { box, labelled, menu, numberField, slider } from "../dom.js";
 import { clamp } from "../viewer/numbers.js";
 import { polyline } from "../viewer/outline-tool.js";
 import { reverses } from "../viewer/pointer.js";

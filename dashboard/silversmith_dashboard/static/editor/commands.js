@@ -48,6 +48,12 @@ export function commandsOf(desk, { toolbox, layouts, showHelp }) {
     },
     { name: "Clear the structure", button: "Clear", keys: [], ...edit("clear") },
     { name: "Add a structure", keys: ["n"], needs: "add_structure", run: () => addStructure(desk) },
+    {
+      name: "Rename the structure",
+      keys: ["f2"],
+      needs: "rename_structure",
+      run: () => desk.emit("rename"),
+    },
     { name: "Choose a structure", keys: [..."123456789"], shown: "1 to 9", run: chooseStructure },
     { name: "Hide or show the masks", keys: ["m"], run: toggle("masks") },
     { name: "Fill or outline", keys: ["o"], run: toggle("fill") },

@@ -1,6 +1,6 @@
 // Set the region of interest: the box in which regions are computed.
 
-import { box, button, labelled, numberField } from "../viewer/dom.js";
+import { box, button, labelled, numberField } from "../dom.js";
 import { drawMarks } from "../viewer/marks.js";
 import { clamp } from "../viewer/numbers.js";
 import { GRAB_PIXELS } from "../viewer/pointer.js";

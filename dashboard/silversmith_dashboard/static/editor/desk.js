@@ -1,8 +1,10 @@
 // The editor's state in the browser, which its tools and panels share.
 //
-// Events: "state" (from the server), "choice" (made here), "depth", "saving", "growing", "message".
+// Events: "state" (from the server), "choice" (made here), "depth", "saving", "edited",
+// "growing", "arranged", "rename" and "message".
 
 import { Board } from "../viewer/board.js";
+import { RETRY_MS, UNREACHED } from "../viewer/feed.js";
 import { Scene } from "../viewer/scene.js";
 import { EditQueue } from "./edits.js";
 import { latest } from "./latest.js";
@@ -26,6 +28,8 @@ export class Desk {
   /** The depth at which the tree is cut, and the number of regions there. */
   cut = { depth: null, count: 0 };
   message = "";
+  /** The name of a structure that is chosen, but whose adding or renaming is not yet saved. */
+  #coming = null;
 
   constructor(feed, setup, shortcut) {
     Object.assign(this, { feed, setup });
@@ -40,7 +44,11 @@ export class Desk {
     });
     this.reload = latest(
       async () => this.accept(await feed.ask("state")),
-      (error) => this.say(error.message),
+      (error) => {
+        const opening = this.state.revision < 0 && this.board.element.isConnected;
+        if (opening && UNREACHED.includes(error.status)) setTimeout(this.reload, RETRY_MS);
+        this.scene.emit("failure", error);
+      },
     );
   }
 
@@ -70,6 +78,9 @@ export class Desk {
     // Answers can overtake each other.
     if (state.revision < this.state.revision) return this.reload();
     this.state = { ...this.state, ...state };
+    if (state.structures.some(({ name }) => name === this.#coming)) {
+      this.choose({ structure: this.#coming });
+    }
     this.scene.setLayers(layersOf(this));
     this.emit("state");
   }
@@ -81,6 +92,7 @@ export class Desk {
   }
 
   choose(choices) {
+    if ("structure" in choices) this.#coming = null;
     this.choices = { ...this.choices, ...choices };
     this.emit("choice");
     this.scene.setLayers(layersOf(this));
@@ -123,7 +135,7 @@ export class Desk {
     this.say("");
     this.#reveal();
     try {
-      await this.edits.send({ structure: this.structure?.name, ...edit });
+      await this.edits.send({ structure: this.#coming ?? this.structure?.name, ...edit });
       await this.scene.refresh();
       this.emit("edited");
       return true;
@@ -136,7 +148,14 @@ export class Desk {
     }
   }
 
+  /** Apply an edit that gives a structure this name. Edits made from now on go to that one. */
+  editAndChoose(edit, name) {
+    this.#coming = name;
+    return this.edit(edit);
+  }
+
   refuse(error) {
+    this.#coming = null;
     this.say(`Not applied. ${error.message}`);
     this.reload();
   }

@@ -1,7 +1,7 @@
 // The editor: puts its parts together.
 
 import { displayControls } from "../viewer/display-controls.js";
-import { box, button, element, icon } from "../viewer/dom.js";
+import { box, button, element, icon } from "../dom.js";
 import { Feed } from "../viewer/feed.js";
 import { chord, commandsOf, history } from "./commands.js";
 import { Desk } from "./desk.js";

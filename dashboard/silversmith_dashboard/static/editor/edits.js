@@ -2,9 +2,7 @@
 //
 // Edits that are not yet confirmed are kept in the tab's storage, and sent again after a reload.
 
-import { UNREACHED } from "../viewer/feed.js";
-
-const RETRY_MS = 1000;
+import { RETRY_MS, UNREACHED } from "../viewer/feed.js";
 
 export class EditQueue {
   offline = false;

@@ -1,6 +1,6 @@
 // The sheet of shortcuts.
 
-import { box, button, element, icon } from "../viewer/dom.js";
+import { box, button, element, icon } from "../dom.js";
 import { ICONS } from "./icons.js";
 
 const GESTURES = [
@@ -26,7 +26,9 @@ export function helpSheet(commands) {
   const shortcuts = keyed.map(({ name, keys, shown }) => [name, shown ?? capitalised(keys)]);
   const close = button(icon(ICONS.remove), "Close", () => sheet.close());
   const title = element("h3", {}, "Shortcuts", close);
-  const lists = box("lists", list(shortcuts), list(GESTURES));
+  const all = [...shortcuts, ...GESTURES];
+  const half = Math.ceil(all.length / 2);
+  const lists = box("lists", list(all.slice(0, half)), list(all.slice(half)));
   const sheet = element("dialog", { ariaLabel: "Shortcuts" }, title, lists);
   // Keys pressed over the sheet must not edit the mask behind it.
   sheet.onkeydown = (event) => event.stopPropagation();

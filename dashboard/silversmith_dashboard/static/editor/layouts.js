@@ -1,6 +1,6 @@
 // The arrangements of views, and the menus that choose among them.
 
-import { box, menu } from "../viewer/dom.js";
+import { box, menu } from "../dom.js";
 import { imageView, maskView, regionsView } from "./layers.js";
 import { SurfaceView } from "./surface-view.js";
 

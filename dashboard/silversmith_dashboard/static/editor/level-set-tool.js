@@ -1,6 +1,6 @@
 // Grow a level set from seeds, look at the result, and accept or discard it.
 
-import { box, button, element, labelled, numberField, slider } from "../viewer/dom.js";
+import { box, button, element, labelled, numberField, slider } from "../dom.js";
 import { drawMarks } from "../viewer/marks.js";
 import { rounded } from "../viewer/numbers.js";
 import { latest } from "./latest.js";

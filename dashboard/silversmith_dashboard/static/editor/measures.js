@@ -1,6 +1,6 @@
 // The chosen structure's size and, given a reference, its scores, as they change.
 
-import { box, button, element, swatch } from "../viewer/dom.js";
+import { box, button, element, swatch } from "../dom.js";
 import { latest } from "./latest.js";
 import { ERROR_COLORS } from "./layers.js";
 

@@ -1,6 +1,6 @@
 // The Segment page: binds an editor to the Panel model, with the page's controls round its panel.
 
-import { box } from "../viewer/dom.js";
+import { box } from "../dom.js";
 import { mount } from "./editor.js";
 
 export function render({ model, view }) {

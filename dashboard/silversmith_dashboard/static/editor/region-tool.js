@@ -1,6 +1,6 @@
 // Click or drag through the regions of the watershed to add them, or to subtract them.
 
-import { box, button, element, labelled, menu, slider } from "../viewer/dom.js";
+import { box, button, element, labelled, menu, slider } from "../dom.js";
 import { polyline } from "../viewer/outline-tool.js";
 import { GRAB_PIXELS, reverses } from "../viewer/pointer.js";
 import { ERASE_COLOR, hoveredVoxel, showsImage } from "./gestures.js";

@@ -1,46 +1,45 @@
 // The list of structures: choose, name, colour, hide, find, add and remove them.
 
-import { box, button, element, icon, swatch } from "../viewer/dom.js";
+import { box, button, element, icon, swatch } from "../dom.js";
 import { ICONS } from "./icons.js";
 
 export function structureList(desk) {
   const rows = box("structures");
   const add = button(icon(ICONS.add), "Add a structure (N)", () => addStructure(desk));
   const title = element("h3", {}, "Structures", desk.allows("add_structure") && add);
-  let shown = "";
   desk.on("state choice", () => {
     const { structures } = desk.state;
-    // Rows are rebuilt only when they must be, or a name could not be typed in peace.
-    const looks = JSON.stringify(structures.map(({ name, color }) => [name, color]));
-    if (looks !== shown) rows.replaceChildren(...structures.map((one) => row(desk, one)));
-    shown = looks;
-    structures.forEach(({ name }, i) => {
-      rows.children[i].ariaCurrent = name === desk.structure.name;
-      rows.children[i].classList.toggle("off", desk.choices.hidden.includes(name));
+    while (rows.children.length > structures.length) rows.lastChild.remove();
+    structures.forEach(({ name, color }, place) => {
+      // A row is rebuilt only when it must be, since it may be typed in or clicked just now.
+      const present = rows.children[place];
+      if (!present) rows.append(row(desk, name, color));
+      else if (present.look !== color + name) present.replaceWith(row(desk, name, color));
+      rows.children[place].ariaCurrent = name === desk.structure.name;
+      rows.children[place].classList.toggle("off", desk.choices.hidden.includes(name));
     });
   });
+  desk.on("rename", () => rows.querySelector("[aria-current=true] [type=text]")?.select());
   return element("section", {}, title, rows);
 }
 
-export async function addStructure(desk) {
+export function addStructure(desk) {
   const { name, color } = desk.state.next;
-  if (await desk.edit({ tool: "add_structure", structure: name, color })) {
-    desk.choose({ structure: name });
-  }
+  desk.editAndChoose({ tool: "add_structure", structure: name, color }, name);
 }
 
-function row(desk, { name, color }) {
+function row(desk, name, color) {
   const change = async (changes) => {
     const edit = { tool: "rename_structure", structure: name, name, color, ...changes };
-    if (await desk.edit(edit)) desk.choose({ structure: edit.name });
-    else field.value = name;
+    if (!(await desk.editAndChoose(edit, edit.name))) [field.value, well.value] = [name, color];
   };
   const well = element("input", { type: "color", value: color, ariaLabel: `Colour of ${name}` });
   well.onchange = () => change({ color: well.value });
   const field = element("input", { type: "text", value: name, ariaLabel: `Name of ${name}` });
-  field.onchange = () => change({ name: field.value.trim() });
+  field.onchange = () => change({ name: field.value.trim().replace(/\s+/g, " ") });
   field.onkeydown = ({ key }) => {
-    if (key === "Enter") desk.board.element.focus();
+    if (key === "Escape") field.value = name;
+    if (key === "Enter" || key === "Escape") desk.board.element.focus();
   };
   // The first click on a row only chooses it, and leaves the keys to the shortcuts.
   field.onmousedown = (event) => {
@@ -60,6 +59,7 @@ function row(desk, { name, color }) {
     button(icon(ICONS.eye), `Show or hide ${name}`, toggle),
     desk.allows("remove_structure") && button(icon(ICONS.remove), `Remove ${name}`, remove),
   );
-  node.onclick = ({ target }) => target.closest("button") || desk.choose({ structure: name });
-  return node;
+  const choose = () => name === desk.structure.name || desk.choose({ structure: name });
+  node.onclick = ({ target }) => target.closest("button") || choose();
+  return Object.assign(node, { look: color + name });
 }

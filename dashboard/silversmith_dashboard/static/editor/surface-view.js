@@ -1,6 +1,6 @@
 // The 3D view: the structures' surfaces, which follow the edits, and the current slice among them.
 
-import { box, element } from "../viewer/dom.js";
+import { box, element } from "../dom.js";
 import { clamp } from "../viewer/numbers.js";
 import { latest } from "./latest.js";
 import { SurfaceRenderer } from "./surface-gl.js";

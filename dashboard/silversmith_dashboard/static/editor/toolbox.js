@@ -1,6 +1,6 @@
 // The rail of tools, and the bar with the chosen tool's options.
 
-import { box, button, element, icon } from "../viewer/dom.js";
+import { box, button, element, icon } from "../dom.js";
 import { BrushTip, BrushTool } from "./brush-tool.js";
 import { contourTool } from "./contour-tool.js";
 import { CropTool } from "./crop-tool.js";

@@ -1,6 +1,6 @@
 // A grid of panes on one scene, with the keys, the tool and the marks that they share.
 
-import { box, focusedElement, labelled, slider, takesText } from "./dom.js";
+import { box, focusedElement, labelled, slider, takesText } from "../dom.js";
 import { drawCrosshair, drawMarks } from "./marks.js";
 import { SlicePane } from "./pane.js";
 import { attachPointer, reverses } from "./pointer.js";
@@ -39,7 +39,7 @@ export class Board {
     scene.on("position", () => this.redrawInk());
     scene.on("position frame", () => this.#showTime());
     scene.on("failure", (error) => (this.notice.textContent = error.message));
-    scene.on("frame", () => (this.notice.textContent = ""));
+    scene.on("frame state", () => (this.notice.textContent = ""));
   }
 
   /** Take the keys that are pressed anywhere inside `root`. */

@@ -1,6 +1,6 @@
 // The controls for how the image is displayed: window, interpolation and zoom.
 
-import { box, button, icon, labelled, menu, numberField } from "./dom.js";
+import { box, button, icon, labelled, menu, numberField } from "../dom.js";
 import { rounded } from "./numbers.js";
 import { CT_PRESETS, automaticWindow, windowAround } from "./windows.js";
 

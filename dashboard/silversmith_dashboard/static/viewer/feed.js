@@ -16,6 +16,7 @@ const GONE = 410;
 
 /** The statuses after which a request is worth sending again. */
 export const UNREACHED = [0, GONE, 502, 503, 504];
+export const RETRY_MS = 1000;
 
 export class FeedError extends Error {
   /** A status of 0 means that the server was not reached. */
@@ -30,14 +31,15 @@ export class Feed {
     this.url = url;
   }
 
-  /** Resolves to the server's answer, with its arrays as typed arrays. */
-  async ask(action, request = {}) {
+  /** Resolves to the server's answer, with its arrays as typed arrays. `options` go to `fetch`. */
+  async ask(action, request = {}, options = {}) {
     let response, body;
     try {
       response = await fetch(`${this.url}/${action}`, {
         method: "POST",
         headers: { "Content-Type": "application/json" },
         body: JSON.stringify(request),
+        ...options,
       });
       body = await response.arrayBuffer();
     } catch {

@@ -1,6 +1,6 @@
 // The overlays' names and colours. Each can be hidden, or switched between fill and outline.
 
-import { box, button, element, icon, swatch } from "./dom.js";
+import { box, button, element, icon, swatch } from "../dom.js";
 
 const FILLED = "M12 5a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM7 15l8-8M10 18l8-8";
 const LABEL_KEY = "conic-gradient(#d95f5f, #d9c75f, #5fd98a, #5f9fd9, #b45fd9, #d95f5f)";

@@ -1,6 +1,6 @@
 // One view of one plane: a canvas for the slice, and one above it for whatever follows the pointer.
 
-import { box, element, slider } from "./dom.js";
+import { box, element, slider } from "../dom.js";
 import { clamp, rounded } from "./numbers.js";
 import { BITMAPS, offsetIn, tileOutline } from "./tiles.js";
 

@@ -3,7 +3,7 @@
 // It waits for each answer before it asks for the newest slice: a request per input event would
 // queue up on a slow link. While someone steps through the slices, it also asks for the next one.
 
-import { OUTDATED } from "./feed.js";
+import { OUTDATED, RETRY_MS, UNREACHED } from "./feed.js";
 
 const SLICES_KEPT = 3;
 
@@ -70,6 +70,8 @@ export class SliceStream {
       }
     } catch (error) {
       if (error.status !== OUTDATED) this.scene.emit("failure", error);
+      const isSeen = this.scene.panes.some((pane) => pane.isConnected);
+      if (isSeen && UNREACHED.includes(error.status)) setTimeout(() => this.refresh(), RETRY_MS);
     }
     this.#running = null;
   }

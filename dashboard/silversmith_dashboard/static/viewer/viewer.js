@@ -2,7 +2,7 @@
 
 import { Board } from "./board.js";
 import { displayControls } from "./display-controls.js";
-import { box, menu } from "./dom.js";
+import { box, menu } from "../dom.js";
 import { Feed, MessageFeed } from "./feed.js";
 import { Legend } from "./legend.js";
 import { link } from "./links.js";

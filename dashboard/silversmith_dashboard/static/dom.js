@@ -6,6 +6,10 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
+export function add(parent, tag, properties) {
+  return parent.appendChild(element(tag, properties));
+}
+
 export function box(className, ...children) {
   return element("div", { className }, ...children);
 }

@@ -7,7 +7,7 @@ const urls = (globalThis.silversmithModules ??= new Map());
 function blobOf(name, sources) {
   if (!urls.has(name)) {
     const linked = sources[name].replace(
-      /from "\.\/(.+?)"/g,
+      /from "\.+\/(.+?)"/g,
       (_, other) => `from "${blobOf(other, sources)}"`,
     );
     urls.set(name, URL.createObjectURL(new Blob([linked], { type: "text/javascript" })));
@@ -18,5 +18,9 @@ function blobOf(name, sources) {
 export async function render(context) {
   const { script, sources } = context.model;
   const url = script in sources ? blobOf(script, sources) : new URL(script, document.baseURI).href;
-  return (await import(url)).render(context);
+  const module = await import(url).catch((error) => {
+    document.documentElement.classList.add("unloaded");
+    throw error;
+  });
+  return module.render(context);
 }
