@@ -17,9 +17,9 @@ from .experiments.external import Command as Command
 from .experiments.external import Imported as Imported
 from .experiments.folder import evaluate as evaluate
 from .experiments.folder import export_images as export_images
+from .experiments.functions import Function as Function
 from .experiments.images import RealImages as RealImages
 from .experiments.images import SilverImages as SilverImages
-from .experiments.methods import Function as Function
 from .experiments.plan import Plan as Plan
 from .experiments.plan import Segmenter as Segmenter
 from .experiments.plan_file import read_plan as read_plan

@@ -53,6 +53,13 @@ def test_the_best_setting_is_scored_on_scans_that_did_not_choose_it():
     assert best.held_out_scores.tolist() == [0.5, 0.6, 0.6]
 
 
+def test_the_verdict_sets_the_held_out_score_beside_the_mean_that_chose_it():
+    (row,) = sections.verdict(tuned([[1, 0.6], [0.5, 0.8]], {"depth": [0.1, 0.2]})).to_dict(
+        "records"
+    )
+    assert (row["Mean Dice"], row["Held-out Dice"], row["Near-equal"]) == ("0.800", "0.550", "–")
+
+
 def test_tuning_on_noise_promises_no_gain():
     scores = np.random.default_rng(0).uniform(0, 1, (30, 40, 8))
     found = [tuned(each, {"iterations": range(40)}).best() for each in scores]
@@ -62,7 +69,7 @@ def test_tuning_on_noise_promises_no_gain():
 
 def test_near_equal_settings_and_the_edge_of_the_grid():
     results = tuned([[0.5], [0.895], [0.899], [0.9]], {"depth": [0.4, 0.1, 0.3, 0.2]})
-    assert results.best().describe_near_equal() == "depth 0.2 to 0.4"
+    assert results.best().describe_near_equal() == "depth=0.2 to 0.4"
     assert "edge of the grid (depth=0.4)" in next(sections.notices(results))
     assert not tuned([[0.9], [0.5]], {"depth": [0, 0.1]}).best().on_edge
     plateau = tuned([[0.9]] * 5, {"iterations": range(1, 6)}).best()

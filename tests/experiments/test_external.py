@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import silversmith as ss
-from silversmith.experiments.installed import Installed, installed_names
+from silversmith.experiments.installed import installed, installed_names
 from support.experiments import THREADS, above, comparable, scan, silver
 
 PROGRAM = """
@@ -36,6 +36,10 @@ def test_a_command_gets_files_a_start_and_settings_without_a_shell(tmp_path):
     assert "exit code 1" in bad["message"]
     assert "could not convert string to float" in bad["message"]
     assert not (tmp_path / "made").exists()
+    assert segmenter.name == "my tool"
+    before = command.fingerprint
+    (tmp_path / "helper.py").write_text("")
+    assert command.fingerprint != before
 
 
 def test_a_command_that_hangs_is_ended_and_leaves_no_image_behind(tmp_path, monkeypatch):
@@ -97,7 +101,7 @@ def test_a_plug_in_is_found_by_name_and_offers_only_numbers_and_switches(tmp_pat
     )
     monkeypatch.syspath_prepend(tmp_path)
     assert installed_names()[-2:] == ["bright", "broken"]
-    assert list(Installed("bright").settings) == ["level", "fill"]
+    assert list(installed("bright").settings) == ["level", "fill"]
     plan = ss.Plan(ss.RealImages([scan()]), [ss.Segmenter("bright", {"level": [10, 125]})])
     assert ss.evaluate(plan, workers=THREADS).best().settings == {"level": 125, "fill": False}
     with pytest.raises(ss.InputError, match="plug-in broken cannot be loaded"):

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import silversmith as ss
-from silversmith.experiments.keys import PlanError
 from silversmith.experiments.manifest import Manifest
+from silversmith.experiments.mistakes import PlanError
 from support.experiments import THREADS, above, comparable, scan, silver, write_scans
 
 THRESHOLD = '[[segmenters]]\nmethod = "threshold"\n'

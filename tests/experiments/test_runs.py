@@ -1,4 +1,5 @@
 import os
+import re
 import time
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ import silversmith as ss
 from silversmith.errors import CancelledError
 from silversmith.experiments.installed import BUILT_IN
 from silversmith.experiments.plan import Trial
+from silversmith.experiments.settings import METRIC
 from support.cluster import local_cluster
 from support.experiments import THREADS, above, comparable, scan, silver, write_scans
 
@@ -38,7 +40,9 @@ def test_every_kind_of_failure_is_a_row_and_harms_no_other_trial(tmp_path):
     assert results.table["failure"].tolist() == moods
     assert results.summary()["dice"].tolist() == [1, 0, 0, 1, 0, 0, 0]
     statuses = pd.read_csv(tmp_path / "scores.csv").groupby("settings")["status"].first()
-    assert statuses["mood=error"] == "failed: error: KeyError: 'error'"
+    assert re.fullmatch(
+        r"failed: error: KeyError: 'error' \(.+, line \d+\)", statuses["mood=error"]
+    )
     assert statuses["mood=crash"] == "failed: crash: The worker ended with exit code 3."
     assert statuses["mood=timeout"] == "failed: timeout: No result within the time limit of 1 s."
 
@@ -56,6 +60,37 @@ def test_a_result_that_is_no_mask_is_explained_and_still_reported(result, words)
     results = ss.evaluate(plan, workers=THREADS)
     assert results.table["message"].str.contains(words).all()
     assert result is not None or "found the object in no image" in results.report().html()
+
+
+def test_a_function_gets_a_numpy_array_if_it_asks_and_else_a_hint(tmp_path):
+    (file := tmp_path / "mine.py").write_text(
+        "import numpy as np\n"
+        "def plain(image):\n    return image.reshape(48, 48) > 125\n"
+        "def annotated(image: np.ndarray):\n    return plain(image)\n"
+    )
+    functions = [ss.Function(f"{file}:{name}") for name in ("plain", "annotated")]
+    results = ss.evaluate(ss.Plan(ss.RealImages([scan()]), functions), workers=THREADS)
+    assert results.table["score"].tolist() == [0, 1]
+    assert re.search(r"\(mine.py, line 3\).*image.values its NumPy array", str(results))
+
+
+@pytest.mark.parametrize("metric", METRIC.options)
+def test_an_empty_result_counts_as_zero_in_every_metric(metric):
+    segmenter = ss.Segmenter(above, {"level": [125, 999]})
+    results = ss.evaluate(ss.Plan(silver(2), segmenter, metric=metric), workers=THREADS)
+    assert results.best().means.tolist() == pytest.approx([1, 0], abs=0.1)
+
+
+def test_pairs_and_a_function_are_enough_for_a_plan():
+    pairs = [scan(number, radius=9 + number) for number in range(3)]
+    images = ss.SilverImages.from_outlines(pairs, count=3)
+    results = ss.evaluate(ss.Plan(images, above), workers=THREADS)
+    assert results.table["source"].tolist() == ["scan0", "scan1", "scan2"]
+    assert results.best().score.value > 0.95
+    with pytest.raises(ss.InputError, match=r"SilverImages\.from_outlines"):
+        ss.Plan(pairs, above)
+    with pytest.raises(ss.InputError, match=r"list of \(image, mask\) pairs"):
+        ss.RealImages(pairs[0])
 
 
 def test_a_result_cannot_choose_where_it_is_scored():

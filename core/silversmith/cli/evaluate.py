@@ -51,7 +51,12 @@ def command(
       settings.depth = [0.02, 0.05, 0.1, 0.2]
     \b
       [[segmenters]]
-      function = "mine.py:segment"
+      function = "mine.py:segment"    # segment(image, sigma) returns a mask
+      settings.sigma = [1, 2, 4]
+    \b
+      [[segmenters]]
+      command = ["python", "tool.py", "{image}", "{result}", "{level}"]
+      settings.level = [60, 100, 140]
     """  # noqa: D301
     if (out is not None) + (export is not None) != 1 and not check:
         raise click.UsageError("Give either --out, a folder for the results, or --export.")
@@ -92,4 +97,6 @@ def command(
             raise click.ClickException("Stopped. The same command resumes the run.") from None
     click.echo(f"\n{results}\n\nReport: {out / REPORT}")
     if results.table["dice"].isna().all():
-        raise click.ClickException("No trial gave a mask. Mend the cause, and run with --retry.")
+        raise click.ClickException(
+            "No trial gave a mask. Mend the cause above, and run again with --retry."
+        )

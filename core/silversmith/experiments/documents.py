@@ -9,10 +9,11 @@ import xarray as xr
 
 from silversmith.errors import InputError
 from silversmith.experiments.external import Command, Imported, MaskOptions
+from silversmith.experiments.functions import Function
 from silversmith.experiments.images import Images, SilverImages
-from silversmith.experiments.installed import Installed
-from silversmith.experiments.keys import Mistakes, check_known
-from silversmith.experiments.methods import Function, Method
+from silversmith.experiments.installed import installed
+from silversmith.experiments.methods import Method
+from silversmith.experiments.mistakes import Mistakes, check_known
 from silversmith.experiments.plan import PLAN_SETTINGS, Plan, Segmenter
 from silversmith.experiments.rules import FailureRule, StartRule
 from silversmith.experiments.settings import FACTORS, IMAGE_COUNT, MIX_SOURCES
@@ -207,7 +208,7 @@ def _method(kind: str, entry: Document, folder: Path, options: dict[str, Any]) -
         return Command(words, folder=folder / str(entry.get("folder", "")), **options)
     text = of_kind(entry[kind], str)
     if kind == "method":
-        return Installed(text)
+        return installed(text)
     if kind == "results":
         return Imported(path_in(entry, kind, folder), **options)
     return Function(str(path_in(entry, kind, folder)) if ".py:" in text else text)

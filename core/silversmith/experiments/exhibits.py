@@ -56,7 +56,7 @@ def per_image(trials: Trials) -> list[Exhibit]:
         for tuning in trials.tunings:
             rows = trials.of(tuning.place)
             drawing.scatter(rows.assign(x=rows["image"] + 1), "x", column, _legend(tuning))
-        span = (0, plan.images.count + 1)
+        span = (0.5, plan.images.count + 0.5)
         exhibits.append(drawing.done(title=title, x_label="Image", y_label=label, x_range=span))
     return exhibits
 

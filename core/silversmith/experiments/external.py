@@ -12,8 +12,8 @@ from typing import Any, TypedDict, Unpack
 
 from silversmith.batches.processes import describe_exit
 from silversmith.errors import InputError
-from silversmith.experiments.keys import digest
-from silversmith.experiments.methods import Method, Task, hash_files
+from silversmith.experiments.fingerprints import digest, hash_code, hash_files
+from silversmith.experiments.methods import Method, Task
 from silversmith.experiments.settings import FORMAT
 from silversmith.grid import GRID_DIMS, Grid
 from silversmith.image import on_grid
@@ -24,6 +24,7 @@ from silversmith.segmentation.result import Segmentation
 TASK_NAME = re.compile(r"case_[0-9a-f]{12}")
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_SCRIPT = re.compile(r"[^-{][^{=]*\.(py|sh|[rR]|jl|m|pl|jar|groovy|ijm)")
 _STARTS = {f"start_{dim}": dim for dim in GRID_DIMS}
 _SHELL_SIGNS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 _LAST_BYTES = 400
@@ -75,7 +76,10 @@ class Command(Method):
         program = self._arguments[0]
         if not shutil.which(self._folder / program if "/" in program else program):
             raise InputError(f"{program} is not a program that can be run. Check its path.")
-        self.name = Path(program).stem
+        # An interpreter says nothing about the segmenter that it runs.
+        scripts = [word for word in self._arguments[:3] if _SCRIPT.fullmatch(word)]
+        self._script = self._folder / scripts[0] if scripts else None
+        self.name = Path(scripts[0] if scripts else program).stem
 
     @property
     def required(self) -> Iterable[str]:
@@ -85,7 +89,8 @@ class Command(Method):
     def fingerprint(self) -> str:
         program = shutil.which(self._arguments[0]) or ""
         words = [program, *(word.rpartition("=")[2] for word in self._arguments)]
-        return digest(self.document, hash_files(self._folder / word for word in words))
+        files = hash_files(self._folder / word for word in words)
+        return digest(self.document, files, hash_code(self._script))
 
     @property
     def document(self) -> dict[str, Any]:

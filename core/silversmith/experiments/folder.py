@@ -14,7 +14,7 @@ import pandas as pd
 from silversmith.batches.journal import Journal
 from silversmith.batches.run import Workers
 from silversmith.errors import InputError
-from silversmith.experiments.keys import digest
+from silversmith.experiments.fingerprints import digest
 from silversmith.experiments.outcomes import Outcome
 from silversmith.experiments.plan import Plan, Trial
 from silversmith.experiments.plan_file import read_plan

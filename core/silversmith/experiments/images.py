@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import xarray as xr
@@ -12,7 +12,9 @@ import xarray as xr
 from silversmith.alignment import adopt_grid
 from silversmith.contour.trace import Contour
 from silversmith.errors import InputError
-from silversmith.experiments.keys import check_fields, digest
+from silversmith.experiments.fingerprints import digest
+from silversmith.experiments.mistakes import check_fields
+from silversmith.experiments.scans import OutlinedScan, Pair, as_scans, collect_tissue, distinct
 from silversmith.experiments.settings import IMAGE_COUNT, MIX_SOURCES
 from silversmith.grid import Grid
 from silversmith.image import check_image, check_mask, labelled_part
@@ -74,8 +76,7 @@ class SilverImages:
     --------
     >>> import silversmith as ss
     >>> star = ss.builtin_shape("star", Grid.create("yx", (64, 64)))
-    >>> library = TextureLibrary.from_outlines([(star * 100.0, star)], rng=0)
-    >>> SilverImages(library, [star], count=5).case(4).image.shape
+    >>> SilverImages.from_outlines([(star * 100.0, star)], count=5).case(4).image.shape
     (64, 64)
     """
 
@@ -93,6 +94,12 @@ class SilverImages:
         if isinstance(self.shapes, Shape | xr.DataArray):
             object.__setattr__(self, "shapes", [self.shapes])
         _check_one_unit(zip(self.shape_names, self.grids, strict=True))
+
+    @classmethod
+    def from_outlines(cls, scans: Iterable[Pair | OutlinedScan], **settings: Any) -> Self:
+        """Take both tissue and shapes from ``(image, mask)`` pairs, one for each patient."""
+        library, pairs = collect_tissue(as_scans(scans), TextureLibrary())
+        return cls(library, [mask for _, mask in pairs], **settings)
 
     @cached_property
     def outlines(self) -> Sequence[Shape]:
@@ -191,29 +198,6 @@ class SilverImages:
         return True
 
 
-class Outlined(Protocol):
-    """A real image with its mask, which is read only when it is wanted."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def source(self) -> str:
-        """The patient or specimen, if other images share it, and else the name."""
-
-    def load(self) -> tuple[xr.DataArray, xr.DataArray]: ...
-
-
-@dataclass(frozen=True, eq=False)
-class _InMemory:
-    name: str
-    source: str
-    pair: tuple[xr.DataArray, xr.DataArray]
-
-    def load(self) -> tuple[xr.DataArray, xr.DataArray]:
-        return self.pair
-
-
 class RealImages:
     """Real images with their masks, in place of silver standards.
 
@@ -225,26 +209,10 @@ class RealImages:
         The seed of the starting points.
     """
 
-    def __init__(
-        self,
-        scans: Iterable[tuple[xr.DataArray, xr.DataArray] | Outlined],
-        *,
-        seed: int = SEED.default,
-    ) -> None:
-        given = [(scan[0], scan[1]) if isinstance(scan, list) else scan for scan in scans]
-        if not given:
-            raise InputError("There are no images. Give at least one with its mask.")
-        names = distinct(
-            [
-                str(getattr(scan[0] if isinstance(scan, tuple) else scan, "name", None) or "Image")
-                for scan in given
-            ]
-        )
-        self.scans: list[Outlined] = [
-            _InMemory(name, name, scan) if isinstance(scan, tuple) else scan
-            for name, scan in zip(names, given, strict=True)
-        ]
-        self.count, self.seed, self._names = len(given), SEED.check(seed), names
+    def __init__(self, scans: Iterable[Pair | OutlinedScan], *, seed: int = SEED.default) -> None:
+        self.scans = as_scans(scans)
+        self._names = names = distinct([scan.name for scan in self.scans])
+        self.count, self.seed = len(names), SEED.check(seed)
         self.grids: list[Grid] = []
         self.channels = 1
         contents = hashlib.sha256()
@@ -285,13 +253,6 @@ def _rescaled(silver: SilverStandard, *, contrast: float = 1, noise: float = 1) 
     values = np.empty_like(silver.image.values)
     store(grey + (grey - outside) * np.float32(contrast - 1), texture * np.float32(noise), values)
     return silver.image.copy(data=values)
-
-
-def distinct(names: list[str]) -> list[str]:
-    """Number the names if any repeats."""
-    if len(set(names)) == len(names):
-        return names
-    return [f"{name} {number}" for number, name in enumerate(names, 1)]
 
 
 def _check_one_unit(grids: Iterable[tuple[str, Grid]]) -> None:

@@ -10,9 +10,9 @@ from typing import Any
 import tomli_w
 
 from silversmith.experiments.documents import to_document
+from silversmith.experiments.fingerprints import digest
+from silversmith.experiments.functions import UNSAVED
 from silversmith.experiments.images import RealImages, SilverImages
-from silversmith.experiments.keys import digest
-from silversmith.experiments.methods import UNSAVED
 from silversmith.experiments.plan import Plan
 from silversmith.experiments.scan_files import ScanFiles
 from silversmith.io.write import replacing, write

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from silversmith.errors import InputError
+from silversmith.experiments.fingerprints import digest
+from silversmith.experiments.functions import Function
 from silversmith.experiments.images import AS_PLANNED, Case, Condition, Images
-from silversmith.experiments.installed import Installed
-from silversmith.experiments.keys import Mistakes, check_fields, check_known, digest, listed
-from silversmith.experiments.methods import Function, Method, Task
+from silversmith.experiments.installed import installed
+from silversmith.experiments.methods import Method, Task
+from silversmith.experiments.mistakes import Mistakes, check_fields, check_known, values_in
 from silversmith.experiments.rules import FailureRule, StartRule
 from silversmith.experiments.settings import FACTORS, MARGIN, METRIC, MOST_TRIALS
 from silversmith.grid import Grid
@@ -50,8 +52,10 @@ class Segmenter:
         *,
         name: str = "",
     ) -> None:
+        if not (callable(method) or isinstance(method, str | Method)):
+            raise InputError(f"{method!r} is no segmenter. Give a name, a function or a Command.")
         if not isinstance(method, Method):
-            method = Installed(method) if isinstance(method, str) else Function(method)
+            method = installed(method) if isinstance(method, str) else Function(method)
         self.method, self.name = method, name or method.name
         self.grid: dict[str, list[Any]] = {}
         mistakes = Mistakes()
@@ -59,7 +63,7 @@ class Segmenter:
             with mistakes.under(f"settings.{key}"):
                 if key not in (settings or {}):
                     raise InputError(f"{self.name} has no default for it. Give a value.")
-                self.grid[key] = _ordered([method.check(key, each) for each in listed(values)])
+                self.grid[key] = _ordered([method.check(key, each) for each in values_in(values)])
         mistakes.raise_any()
         self.grid |= {key: [v] for key, v in method.defaults.items() if key not in self.grid}
         if method.cheap in self.grid:
@@ -112,7 +116,7 @@ class Plan:
     images
         `SilverImages` or `RealImages`.
     segmenters
-        Each with its grid of settings.
+        Each a `Segmenter` with its grid of settings, or a name or function to run as it is.
     robustness
         Values of ``contrast``, ``noise``, ``w`` or ``size``, under which each segmenter's best
         variant is run again, one factor at a time.
@@ -136,13 +140,21 @@ class Plan:
     tolerance: float = TOLERANCE.default
 
     def __post_init__(self) -> None:
+        if not isinstance(self.images, Images):
+            raise InputError(
+                f"The images are a {type(self.images).__name__}. Give "
+                "SilverImages.from_outlines(pairs) or RealImages(pairs)."
+            )
+        given = self.segmenters if isinstance(self.segmenters, list | tuple) else [self.segmenters]
+        segmenters = [each if isinstance(each, Segmenter) else Segmenter(each) for each in given]
+        object.__setattr__(self, "segmenters", segmenters)
         mistakes, robustness = Mistakes(), {}
         with mistakes.under(""):
             check_fields(self, PLAN_SETTINGS)
         for factor, values in self.robustness.items():
             with mistakes.under(f"robustness.{factor}"):
                 check_known(factor, FACTORS, "factor")
-                robustness[factor] = _ordered([*map(FACTORS[factor].check, listed(values))])
+                robustness[factor] = _ordered([*map(FACTORS[factor].check, values_in(values))])
                 for value in robustness[factor]:
                     self.images.check(Condition(factor, value))
         object.__setattr__(self, "robustness", robustness)
@@ -204,8 +216,6 @@ class Plan:
         return (self.task_name(image, 0) for image in range(self.images.count))
 
     def _check_segmenters(self) -> None:
-        if not all(isinstance(each, Segmenter) for each in self.segmenters):
-            raise InputError("Not all are segmenters. Wrap each name or function in Segmenter().")
         names = [segmenter.name for segmenter in self.segmenters]
         if twice := [name for name in names if names.count(name) > 1]:
             raise InputError(f"Two are called {twice[0]!r}. Give each a name of its own.")

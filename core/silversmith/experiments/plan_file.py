@@ -10,20 +10,21 @@ from pathlib import Path
 from typing import Any
 
 import xarray as xr
-from bs4 import UnicodeDammit
 
 from silversmith.cohorts.patterns import stem
 from silversmith.cohorts.shape_files import read_shape
 from silversmith.errors import InputError
 from silversmith.experiments import documents
 from silversmith.experiments.documents import Document, check_keys, of_kind, path_in, tables_in
-from silversmith.experiments.images import Images, RealImages, SilverImages, distinct
-from silversmith.experiments.keys import Mistakes, PlanError, listed
+from silversmith.experiments.images import Images, RealImages, SilverImages
+from silversmith.experiments.mistakes import Mistakes, PlanError, values_in
 from silversmith.experiments.plan import Plan
 from silversmith.experiments.scan_files import OPTION_KEYS, ScanFiles, file_options, find_scans
+from silversmith.experiments.scans import Pair, collect_tissue
 from silversmith.experiments.settings import KIND, SIDE
 from silversmith.grid import GRID_DIMS, Grid
-from silversmith.synthesis.library import Outlined, TextureLibrary
+from silversmith.io.text import decode
+from silversmith.synthesis.library import TextureLibrary
 from silversmith.synthesis.settings import SEED
 from silversmith.synthesis.shapes import Shape
 from silversmith.synthesis.storage import load_library
@@ -51,10 +52,7 @@ def read_plan(path: str | PathLike[str]) -> Plan:
 def _parse(path: Path) -> dict[str, Any]:
     if not path.is_file() or path.stat().st_size > _LARGEST_PLAN:
         raise InputError(f"{path} is not a file of at most 10 MB. Give the path of a TOML plan.")
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    lines = (text or "").splitlines()
-    if text is None:
-        raise InputError(f"{path.name} is not text. Save the plan as UTF-8.")
+    lines = decode(path.read_bytes(), path.name).splitlines()
     try:
         return tomllib.loads("\n".join(lines))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -97,13 +95,13 @@ def _images(document: Document, folder: Path) -> Images:
 def _ingredients(
     table: Document, scans: list[ScanFiles], folder: Path
 ) -> tuple[TextureLibrary, list[Shape | xr.DataArray]]:
-    mistakes, library, pairs = Mistakes(), TextureLibrary(), []
+    mistakes, library = Mistakes(), TextureLibrary()
+    pairs: list[Pair] = []
     with mistakes.under("images.library"):
         if "library" in table:
             library = load_library(folder / Path(of_kind(table["library"], str)).expanduser())
     with mistakes.under("scans"):
-        pairs = [scan.load() for scan in scans]
-        library = _with_outlines(library, pairs, [scan.source for scan in scans])
+        library, pairs = collect_tissue(scans, library)
     shapes: list[Shape | xr.DataArray] = [mask for _, mask in pairs]
     with mistakes.under("images.size"):
         grid = _grid(table.get("size"), Grid.of(pairs[0][0]) if pairs else None)
@@ -111,24 +109,11 @@ def _ingredients(
     with mistakes.under("images.shapes"):
         if "shapes" in table or not shapes:
             shapes = []
-            for number, entry in enumerate(listed(table.get("shapes", "blob")), 1):
+            for number, entry in enumerate(values_in(table.get("shapes", "blob")), 1):
                 with mistakes.under(f"images.shapes[{number}]"):
                     shapes.append(_shape(entry, grid, folder))
     mistakes.raise_any()
     return library, shapes
-
-
-def _with_outlines(
-    library: TextureLibrary, pairs: list[Outlined], sources: list[str]
-) -> TextureLibrary:
-    """Add scans under the names of their sources, which several may share."""
-    if not pairs:
-        return library
-    names = distinct([str(image.name) for image, _ in pairs])
-    named = [(image.rename(name), mask) for name, (image, mask) in zip(names, pairs, strict=True)]
-    added = library.add_outlines(named, rng=0).items[len(library.items) :]
-    source_of = dict(zip(names, sources, strict=True))
-    return library.add(*(replace(i, source=source_of.get(i.source, i.source)) for i in added))
 
 
 def _grid(size: object, first: Grid | None) -> Grid:

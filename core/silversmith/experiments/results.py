@@ -7,14 +7,14 @@ import pandas as pd
 
 from silversmith.errors import InputError
 from silversmith.experiments import exhibits, sections, tables
-from silversmith.experiments.keys import check_known
 from silversmith.experiments.manifest import Manifest
+from silversmith.experiments.mistakes import check_known
 from silversmith.experiments.sections import SECTIONS
 from silversmith.experiments.trials import Inspection, Trials, trials_in
 from silversmith.experiments.tuning import Tuning
 from silversmith.io.tables import write_table
 from silversmith.io.write import replacing
-from silversmith.reports.blocks import Exhibit, add_blocks
+from silversmith.reports.blocks import Block, Exhibit, add_blocks, as_html, as_text
 from silversmith.reports.document import Report
 
 REPORT = "report.html"
@@ -28,17 +28,16 @@ class Results(Trials):
     """
 
     def __repr__(self) -> str:
-        if not self.tunings:
-            return "No image has been seen by every setting of a segmenter yet."
-        tables_ = [sections.verdict(self), sections.failures(self)]
-        texts = [table.to_string(index=False) for table in tables_ if len(table)]
-        return "\n\n".join([*texts, *sections.notices(self)])
+        return as_text(self._findings())
 
-    def _repr_html_(self) -> str | None:
-        notes = pd.DataFrame({"Note": list(sections.notices(self))})
-        parts = [part for part in (sections.verdict(self), notes) if len(part)]
-        with pd.option_context("display.max_colwidth", None):
-            return "".join(part.to_html(index=False, border=0) for part in parts) or None
+    def _repr_html_(self) -> str:
+        return as_html(self._findings())
+
+    def _findings(self) -> list[Block]:
+        if not self.tunings:
+            return ["No image has been seen by every setting of a segmenter yet."]
+        causes = sections.failures(self)
+        return [*sections.findings(self), *([causes] if len(causes) else [])]
 
     def best(self, segmenter: str = "") -> Tuning:
         """The best `settings`, their held-out `score`, and the `near_equal` values."""

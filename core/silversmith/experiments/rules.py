@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from scipy import ndimage
 
-from silversmith.experiments.keys import check_fields
+from silversmith.experiments.mistakes import check_fields
 from silversmith.experiments.settings import (
     DICE_BELOW,
     JITTER,

@@ -12,7 +12,7 @@ import numpy as np
 from silversmith.batches.failures import Failure
 from silversmith.batches.run import Workers, run_batch
 from silversmith.errors import InputError
-from silversmith.experiments.installed import BUILT_IN
+from silversmith.experiments.installed import BuiltIn
 from silversmith.experiments.outcomes import Outcome, Round, play
 from silversmith.experiments.plan import Plan, Trial
 from silversmith.experiments.tuning import best_variant
@@ -35,7 +35,7 @@ class Record(Protocol):
 
 def suited_workers(plan: Plan, *, count: int = 0) -> Workers:
     """Choose processes, unless built-in segmenters would be done before those have started."""
-    built_in = all(each.method.document.get("method") in BUILT_IN for each in plan.segmenters)
+    built_in = all(isinstance(each.method, BuiltIn) for each in plan.segmenters)
     voxels = plan.size * (plan.voxels + _OVERHEAD_IN_VOXELS)
     return Workers(count=count, isolated=not built_in or voxels > _VOXELS_WORTH_PROCESSES)
 

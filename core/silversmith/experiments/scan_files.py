@@ -17,7 +17,7 @@ from silversmith.experiments.documents import (
     of_kind,
     path_in,
 )
-from silversmith.experiments.keys import Mistakes
+from silversmith.experiments.mistakes import Mistakes
 from silversmith.io.read import read_image, read_mask
 
 _READ_KINDS: dict[str, Any] = {"axes": str, "spacing": dict, "transform": str, "resample": bool}
@@ -43,8 +43,7 @@ class ScanFiles:
             return kept | {"name": f"{path.parent.name}/{path.name}"}
 
         image = read_image(self.image, **without(MASK_KEYS, self.image))
-        mask = read_mask(self.mask, image, **without(_IMAGE_KINDS, self.mask))
-        return image.rename(self.name), mask.rename(self.name)
+        return image, read_mask(self.mask, image, **without(_IMAGE_KINDS, self.mask))
 
 
 def find_scans(entry: Document, folder: Path) -> list[ScanFiles]:

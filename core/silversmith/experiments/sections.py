@@ -9,39 +9,44 @@ from silversmith.experiments import exhibits, tables
 from silversmith.experiments.plan import shown
 from silversmith.experiments.settings import METRIC
 from silversmith.experiments.trials import Trials, cause, trials_in
-from silversmith.experiments.wording import methods_paragraph
+from silversmith.experiments.wording import GROUPS, methods_paragraph
 from silversmith.metrics.agreement import Interval
 from silversmith.phrases import counted
 from silversmith.reports.blocks import Block, Examples, Notice
 
 _WORST_SHOWN = 6
-_CAUSES_SHOWN = 8
+_CAUSES_SHOWN = 3
+_FAILED = "Failed trials"
 _VARIANTS_SHOWN = 200
 
 
 def verdict(trials: Trials) -> pd.DataFrame:
     """A row for each segmenter: its best setting, and what to expect of it."""
-    tuned = any(tuning.held_out_by for tuning in trials.tunings)
-    label = f"{'Held-out' if tuned else 'Mean'} {METRIC.options[trials.plan.metric]}"
-    return pd.DataFrame(
-        {
-            "Segmenter": tuning.segmenter.name,
-            "Best setting": tuning.best.choice or "–",
-            "Near-equal": tuning.describe_near_equal() or "–",
-            label: f"{tuning.score.value:.3f}",
-            "95% interval": _span(tuning.score),
-            "Failures": f"{(rows['failure'] != '').sum()} of {len(rows)}",
-        }
-        for tuning in trials.tunings
-        for rows in [trials.of(tuning.place)]
-    )
+    metric, rows = METRIC.options[trials.plan.metric], []
+    for tuning in trials.tunings:
+        failed = trials.of(tuning.place)["failure"] != ""
+        rows.append(
+            {
+                "Segmenter": tuning.segmenter.name,
+                "Best setting": tuning.best.choice or "–",
+                "Near-equal": tuning.describe_near_equal() or "–",
+                f"Mean {metric}": f"{tuning.means.max():.3f}",
+                f"Held-out {metric}": f"{tuning.score.value:.3f}",
+                "95% interval": _span(tuning.score),
+                "Failures": f"{failed.sum()} of {len(failed)}",
+            }
+        )
+    unused = [] if trials.held_out_by else [f"Held-out {metric}"]
+    if not any(segmenter.swept for segmenter in trials.plan.segmenters):
+        unused += ["Best setting", "Near-equal"]
+    return pd.DataFrame(rows).drop(columns=unused)
 
 
 def notices(trials: Trials) -> Iterator[str]:
     """What limits the verdict."""
     for tuning in trials.tunings:
         if not tuning.means.any():
-            yield f"{tuning.segmenter.name} found the object in no image."
+            yield f"The segmenter {tuning.segmenter.name} found the object in no image."
             continue
         if edges := [f"{name}={shown(tuning.settings[name])}" for name in tuning.on_edge]:
             yield (
@@ -51,42 +56,44 @@ def notices(trials: Trials) -> Iterator[str]:
     sources = len({origin.source for origin in trials.origins})
     shapes = len({origin.shape for origin in trials.origins})
     if sources == 1:
-        held = "shapes" if shapes > 1 else "images"
-        tuned = any(tuning.held_out_by for tuning in trials.tunings)
+        limit = "the intervals cover other shapes only" if shapes > 1 else "there is no interval"
         yield (
-            "All images draw on the same source, so "
-            + (f"only {held} could be held out, and " if tuned else "")
-            + (
-                "the intervals cover other shapes only. "
-                if shapes > 1
-                else "there is no interval. "
-            )
-            + "Use several scans, unmixed, to learn how results vary between them."
+            f"All images draw on the same source, so {limit}. Use several scans, unmixed, to "
+            "learn how results vary between them."
         )
 
 
 def failures(trials: Trials) -> pd.DataFrame:
-    """The commonest causes of failure, over all settings."""
+    """Each segmenter's commonest causes of failure, over all settings."""
     failed = trials.table[trials.table["failure"] != ""]
     names = [trials.plan.variants[variant].segmenter.name for variant in failed["variant"]]
     causes = list(map(cause, failed["failure"], failed["message"]))
-    found = pd.DataFrame({"Segmenter": names, "Cause of failure, over all settings": causes})
-    return found.value_counts().head(_CAUSES_SHOWN).rename("Trials").reset_index()
+    counts = pd.DataFrame({"Segmenter": names, "Cause": causes}).value_counts()
+    table = counts.groupby("Segmenter").head(_CAUSES_SHOWN).rename(_FAILED).reset_index()
+    return table[["Segmenter", _FAILED, "Cause"]]
 
 
-def overview(trials: Trials) -> Iterator[Block]:
+def findings(trials: Trials) -> Iterator[Block]:
+    """The answer in tables and words."""
     yield verdict(trials)
-    if any(tuning.held_out_by for tuning in trials.tunings):
+    if group := GROUPS.get(trials.held_out_by):
         yield (
-            "Held out means that each image counts under the setting that was best without it. "
-            "Failures and plots are those of the best setting."
+            "The mean is that of the best setting, on the images that chose it. The held-out score "
+            f"and its interval are what to expect: each {group} counts under the setting that was "
+            "best without it."
         )
     top, *others = sorted(trials.tunings, key=lambda tuning: -tuning.score.value)
     for other in others:
         lead = top.lead_over(other)
         within = f" (95% interval {_span(lead)})" if math.isfinite(lead.low) else ""
-        yield f"{top.segmenter.name} leads {other.segmenter.name} by {lead.value:.3f}{within}."
+        doubt = "" if lead.low > 0 else ", which may be chance"
+        names = f"{top.segmenter.name} over {other.segmenter.name}"
+        yield f"The lead of {names} is {lead.value:.3f}{within}{doubt}."
     yield from map(Notice, notices(trials))
+
+
+def overview(trials: Trials) -> Iterator[Block]:
+    yield from findings(trials)
     yield exhibits.per_image(trials)
     if len(causes := failures(trials)):
         yield causes
@@ -118,7 +125,7 @@ def accuracy(trials: Trials) -> Iterator[Block]:
     for tuning in trials.tunings:
         table = tables.by_shape(trials, tuning.place)
         table[["failure_rate", "jaccard", "jaccard_sd"]] *= 100
-        yield f"{tuning.best}: mean ± standard deviation, without the failures."
+        yield f"Mean ± standard deviation for {tuning.best}, without the failures."
         yield pd.DataFrame(
             {
                 "Shape": table["shape"],
@@ -170,7 +177,7 @@ def sizes(trials: Trials) -> Iterator[Block]:
             "All objects have one size. Add shapes, or place them at random, to fit a line."
         )
     for tuning in trials.tunings:
-        yield f"{tuning.best}: measured against true size, with 95% limits of agreement."
+        yield f"Measured against true size for {tuning.best}, with 95% limits of agreement."
         yield _headed(tables.size_agreement(trials, tuning.place), headings)
         if trials.of(tuning.place)["volume"].notna().any():
             yield exhibits.sizes(trials, tuning)
@@ -187,7 +194,7 @@ def robustness(trials: Trials) -> Iterator[Block]:
 def worst(trials: Trials) -> Iterator[Block]:
     for tuning in trials.tunings:
         chosen = trials_in(trials.of(tuning.place).nsmallest(_WORST_SHOWN, "score"))
-        yield f"{tuning.best}: the {counted(len(chosen), 'image')} with the lowest score."
+        yield f"The {counted(len(chosen), 'image')} with the lowest score for {tuning.best}."
         yield Examples({trial: trials.inspect(trial).picture() for trial in chosen})
 
 

@@ -14,12 +14,15 @@ from silversmith.experiments.outcomes import EMPTY, METRICS, UNCONVERGED, Outcom
 from silversmith.experiments.plan import Plan, Trial
 from silversmith.experiments.rules import Start
 from silversmith.experiments.tuning import Tuning
+from silversmith.extent import padded_box
 from silversmith.image import labelled_part
 from silversmith.reports import palette
 from silversmith.reports.pictures import Outline, Picture, busiest_slice, picture
 from silversmith.threads import cached_property
 
 LOW_OVERLAP = "low overlap"
+
+_LEAST_MARGIN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +45,15 @@ class Inspection:
         return self.picture().png
 
     def picture(self, *, size: int = 320) -> Picture:
+        """Draw the slice, cut to the surroundings of truth and result."""
+        both = self.truth.isel(self.at).values | self.result.isel(self.at).values
+        margin = max(_LEAST_MARGIN, math.isqrt(int(both.sum())))
+        view = self.at | dict(zip("yx", padded_box(both, [margin] * 2), strict=True))
         outlines = [
-            Outline(self.truth, "Truth", palette.TRUTH),
-            Outline(self.result, "Result", palette.RESULT),
+            Outline(self.truth.isel(view), "Truth", palette.TRUTH),
+            Outline(self.result.isel(view), "Result", palette.RESULT),
         ]
-        return picture(self.image, outlines, at=self.at, size=size, caption=self.outcome)
+        return picture(self.image.isel(view), outlines, size=size, caption=self.outcome)
 
 
 class Trials:
@@ -109,6 +116,11 @@ class Trials:
                 origins = [self.origins[image] for image in images]
                 tunings.append(Tuning(self.plan, segmenter, images, origins, own[:, images]))
         return tunings
+
+    @property
+    def held_out_by(self) -> str:
+        """As in `Tuning`, for the segmenters that are tuned."""
+        return next((tuning.held_out_by for tuning in self.tunings if tuning.held_out_by), "")
 
     def mask(self, trial: Trial) -> xr.DataArray:
         grids = self.plan.images.grids

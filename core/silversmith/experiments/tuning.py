@@ -130,14 +130,15 @@ class Tuning:
         return np.asarray(rows[tuple(index)])
 
     def describe_near_equal(self) -> str:
+        """Name the settings that have a near-equal value besides the best."""
         phrases = []
         for name, values in self.near_equal.items():
             tried = self.segmenter.grid[name]
             unbroken = tried.index(values[-1]) - tried.index(values[0]) + 1 == len(values)
-            if is_numeric(values) and unbroken and len(values) > 1:
-                phrases.append(f"{name} {shown(values[0])} to {shown(values[-1])}")
-            else:
-                phrases.append(f"{name} {' or '.join(map(shown, values))}")
+            if len(values) > 2 and is_numeric(values) and unbroken:
+                phrases.append(f"{name}={shown(values[0])} to {shown(values[-1])}")
+            elif len(values) > 1:
+                phrases.append(f"{name}={' or '.join(map(shown, values))}")
         return ", ".join(phrases)
 
     @cached_property

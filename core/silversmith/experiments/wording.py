@@ -8,7 +8,8 @@ from silversmith.experiments.settings import FACTORS, METRIC
 from silversmith.experiments.trials import Trials
 from silversmith.phrases import counted
 
-_GROUPS = {"source": "source scan", "shape": "shape", "case": "image"}
+GROUPS = {"source": "source scan", "shape": "shape", "case": "image"}
+"""What can be held out, in words."""
 
 
 def methods_paragraph(trials: Trials) -> str:
@@ -16,16 +17,15 @@ def methods_paragraph(trials: Trials) -> str:
     sentences = [
         f"Segmenters were evaluated with Silversmith {version('silversmith')} on "
         + _images(plan.images),
-        f"Each saw the same images: {'; '.join(map(_segmenter, plan.segmenters))}.",
+        f"All settings saw the same images: {'; '.join(map(_segmenter, plan.segmenters))}.",
         str(plan.start),
         str(plan.failure),
         f"Settings were ranked by mean {METRIC.options[plan.metric]} over all images, in which a "
         "failure keeps its score and counts as 0 if it gave no mask.",
     ]
-    held = next((tuning.held_out_by for tuning in trials.tunings if tuning.held_out_by), "")
-    if held:
+    if held := trials.held_out_by:
         sentences.append(
-            f"The choice was scored by leaving out one {_GROUPS[held]} at a time, and settings "
+            f"The choice was scored by leaving out one {GROUPS[held]} at a time, and settings "
             f"within {plan.margin:g} of the best count as near-equal."
         )
     sentences.append(

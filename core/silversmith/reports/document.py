@@ -9,6 +9,7 @@ from typing import Self
 
 import jinja2
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from silversmith.reports.charts import Chart
 from silversmith.reports.pictures import Picture
@@ -50,8 +51,7 @@ class Report:
 
     def table(self, table: pd.DataFrame) -> Self:
         """Add a table without its index."""
-        html = table.to_html(index=False, border=0, na_rep="–", float_format=_number)
-        return self._add("table", html)
+        return self._add("table", table_html(table))
 
     def figures(self, *figures: Chart | Picture) -> Self:
         """Add charts and pictures side by side."""
@@ -74,5 +74,16 @@ class Report:
         return self
 
 
-def _number(value: float) -> str:
-    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+def table_html(table: pd.DataFrame) -> str:
+    """Write a table without its index, with numbers on the right and words on the left."""
+    sides = ["right" if is_numeric_dtype(kind) else "left" for kind in table.dtypes]
+    rows = (map(_cell, row) for row in table.itertuples(index=False))
+    return _templates.get_template("table.html").render(names=table.columns, sides=sides, rows=rows)
+
+
+def _cell(value: object) -> object:
+    if value is None or value is pd.NA or value != value:
+        return "–"
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return value

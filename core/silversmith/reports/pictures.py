@@ -89,8 +89,11 @@ def picture(
     pixels = np.array(Image.fromarray(_rgb(plane, window)).resize((width, height), filtering))
     if heat is not None:
         pixels = _tinted(pixels, enlarged(heat), signed=signed)
-    for outline in outlines:
-        pixels[_border(enlarged(outline.mask) > 0)] = ImageColor.getrgb(outline.color)
+    masks = [enlarged(outline.mask) > 0 for outline in outlines]
+    for mask in masks:
+        pixels[_border(~mask, beyond=True)] //= 3  # a dark edge shows a line on its own colour
+    for outline, mask in zip(outlines, masks, strict=True):
+        pixels[_border(mask)] = ImageColor.getrgb(outline.color)
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG", compress_level=3)
     return Picture(file.getvalue(), caption, [(each.name, each.color) for each in outlines])
@@ -118,6 +121,6 @@ def _tinted(pixels: NDArray[Any], heat: NDArray[np.float32], *, signed: bool) ->
     return np.asarray(pixels * (1 - opacity) + tint * opacity, dtype=np.uint8)
 
 
-def _border(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    padded = np.pad(mask, 1)
+def _border(mask: NDArray[np.bool_], *, beyond: bool = False) -> NDArray[np.bool_]:
+    padded = np.pad(mask, 1, constant_values=beyond)
     return mask & ~(padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:])

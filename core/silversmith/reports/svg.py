@@ -1,6 +1,7 @@
 """Draw a chart as a vector figure."""
 
 import io
+import math
 import threading
 from typing import Any
 
@@ -10,11 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from silversmith.reports import palette
-from silversmith.reports.charts import Band, Bars, Chart, Heatmap, Line, Mark, Points, Rule
+from silversmith.reports.charts import Band, Bars, Chart, Heatmap, Layout, Line, Mark, Points, Rule
 
 _STYLE: Any = {
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.titley": 1.0,
     "font.size": 9,
     "svg.fonttype": "none",
     "svg.hashsalt": "silversmith",  # equal charts give equal files
@@ -23,6 +25,8 @@ _STYLE: Any = {
 _MOST_TICKS = 40
 _MOST_LETTERS_ACROSS = 60
 _MOST_CELLS_WITH_TEXT = 100
+_PLOT_INCHES = (4.2, 2.6)
+_LETTER_INCHES = 0.08
 # Matplotlib keeps its style in a global.
 _drawing = threading.Lock()
 
@@ -30,9 +34,11 @@ _drawing = threading.Lock()
 def to_svg(chart: Chart) -> str:
     """The chart as an ``<svg>`` element."""
     layout = chart.layout()
+    names = [name for name in layout.colors if name]
+    across = max(1, _MOST_LETTERS_ACROSS // (8 + max(map(len, names), default=0)))
     with _drawing, matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(5.2, 3.5), layout="constrained")
-        axes = figure.add_subplot(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label)
+        figure, axes = _frame(layout, legend_rows=math.ceil(len(names) / across))
+        axes.set(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label)
         legend = {}
         for mark in layout.marks:
             name = "" if isinstance(mark, Rule | Heatmap) else mark.name
@@ -40,20 +46,28 @@ def to_svg(chart: Chart) -> str:
             if name and not (name in legend and isinstance(mark, Band)):
                 legend[name] = handle
         if legend:
-            across = max(1, _MOST_LETTERS_ACROSS // (8 + max(map(len, legend))))
-            figure.legend(
-                legend.values(),
-                legend.keys(),
-                loc="outside lower center",
-                ncols=across,
-                frameon=False,
-            )
+            figure.legend(legend.values(), legend, loc="lower center", ncols=across, frameon=False)
         _scale_axes(axes, chart)
-        _name_ticks(axes, layout.x_ticks, layout.y_ticks)
+        _name_ticks(axes, layout)
         file = io.StringIO()
         figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Type"]))
     document = file.getvalue()
     return document[document.index("<svg") :]
+
+
+def _frame(layout: Layout, *, legend_rows: int) -> tuple[Figure, Axes]:
+    """Make room for the labels by their letters. Having them measured would double the time."""
+    slanted = max(map(len, layout.x_ticks)) * _LETTER_INCHES * 0.7 if _is_crowded(layout) else 0
+    letters = max(map(len, layout.y_ticks), default=len("−10000"))
+    left = max(0.4 + letters * _LETTER_INCHES, slanted)
+    bottom = 0.5 + slanted + 0.21 * legend_rows
+    size = np.add(_PLOT_INCHES, (left + 0.2, bottom + 0.3))
+    figure = Figure(figsize=tuple(size))
+    return figure, figure.add_axes((*np.divide((left, bottom), size), *(_PLOT_INCHES / size)))
+
+
+def _is_crowded(layout: Layout) -> bool:
+    return sum(map(len, layout.x_ticks)) > _MOST_LETTERS_ACROSS
 
 
 def _draw(axes: Axes, mark: Mark, color: str) -> Any:
@@ -103,11 +117,11 @@ def _scale_axes(axes: Axes, chart: Chart) -> None:
         axes.set_ylim(chart.y_range)
 
 
-def _name_ticks(axes: Axes, x_ticks: tuple[str, ...], y_ticks: tuple[str, ...]) -> None:
-    for axis, ticks in ((axes.xaxis, x_ticks), (axes.yaxis, y_ticks)):
+def _name_ticks(axes: Axes, layout: Layout) -> None:
+    for axis, ticks in ((axes.xaxis, layout.x_ticks), (axes.yaxis, layout.y_ticks)):
         if ticks:
             every = 1 + len(ticks) // _MOST_TICKS
             axis.set_ticks(range(0, len(ticks), every), ticks[::every])
-    if sum(map(len, x_ticks)) > _MOST_LETTERS_ACROSS:
+    if _is_crowded(layout):
         for label in axes.get_xticklabels():
             label.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")

@@ -10,8 +10,8 @@ import panel as pn
 
 from silversmith.errors import InputError
 from silversmith.experiments import settings
-from silversmith.experiments.installed import Installed, installed_names
-from silversmith.experiments.keys import Mistakes
+from silversmith.experiments.installed import installed, installed_names
+from silversmith.experiments.mistakes import Mistakes
 from silversmith.experiments.plan import Plan, Segmenter
 from silversmith.experiments.rules import FailureRule, StartRule
 from silversmith.settings import Flag, Setting
@@ -58,7 +58,7 @@ class Offer:
         experiments, segmenters = Experiments(project), {}
         for name in installed_names():
             with suppress(InputError):  # A broken plug-in must not take the form with it.
-                segmenters[name] = Installed(name).settings
+                segmenters[name] = installed(name).settings
         title = f"Experiment {len(experiments.all()) + 1}"
         if original_id is None:
             return cls(Stock.of(project), segmenters, title, None, None)

@@ -1,13 +1,10 @@
 """Mistakes in a plan, each reported under its key and all at once."""
 
-import hashlib
-import json
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from silversmith.errors import InputError
@@ -70,7 +67,7 @@ def check_fields(instance: object, settings: Iterable[Setting[Any]]) -> None:
     mistakes.raise_any()
 
 
-def listed(values: object) -> list[Any]:
+def values_in(values: object) -> list[Any]:
     """Return the values to try, given one of them or several."""
     if isinstance(values, np.ndarray | np.generic):
         values = values.tolist()
@@ -78,9 +75,3 @@ def listed(values: object) -> list[Any]:
     if not found:
         raise InputError("The list is empty. Give at least one value.")
     return [value.item() if isinstance(value, np.generic) else value for value in found]
-
-
-def digest(*parts: object) -> str:
-    """Hash values, to tell later whether they are still the same."""
-    text = json.dumps(parts, sort_keys=True, default=lambda value: cloudpickle.dumps(value).hex())
-    return hashlib.sha256(text.encode()).hexdigest()
