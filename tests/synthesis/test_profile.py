@@ -203,8 +203,20 @@ def test_a_large_sample_is_thinned_and_fits_are_kept_within_their_room(monkeypat
     assert len(appearance._fitted) == 1
 
 
-def test_a_pose_follows_a_slanting_shape():
+def test_a_pose_holds_the_moments_of_its_voxels():
     tube = np.stack([ball_distance((40, 80), 8, (20, 15 + 2 * z)) < 0 for z in range(25)])
-    pose = Pose.of(tube, (1, 0, 100))
-    np.testing.assert_allclose(pose.centre_at(13), [20, 139], atol=0.1)
-    assert (pose.middle, pose.radius) == pytest.approx((13, 8), abs=0.3)
+    pose, voxels = Pose.of(tube, (1, 0, 100)), np.argwhere(tube) + np.array([1, 0, 100])
+    np.testing.assert_allclose([pose.middle, *pose.centre], voxels.mean(axis=0))
+    spread = np.cov(voxels.T, bias=True) + np.eye(3) / 12
+    np.testing.assert_allclose(pose.spread, spread[1:, 1:], atol=1e-9)
+    assert pose.depth**2 == pytest.approx(spread[0, 0])
+
+
+def test_surroundings_stay_still_while_the_object_slants_through_them():
+    tube = np.stack([ball_distance((160, 160), 6, (80, 56 + 2 * z)) < 0 for z in range(25)])
+    wall = np.abs(np.indices(tube.shape)[2] - 150) < 6
+    mask = ss.as_mask(tube, "zyx", spacing={"z": 0.2, "y": 1, "x": 1})
+    library = library_of((mask.copy(data=100.0 * tube - 100.0 * wall), mask))
+    for seed in range(4):
+        walls = ss.synthesize(library, mask, rng=seed).image.values < -50
+        assert (walls[0] & walls[-1]).sum() > 0.5 * walls[0].sum() > 0

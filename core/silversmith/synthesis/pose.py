@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from silversmith.synthesis.layout import View
 
@@ -26,44 +25,22 @@ class Pose:
     ----------
     middle, depth
         The mean and standard deviation of z.
-    path
-        The (z, y, x) of its centre on each slice that shows it, smoothed along z.
-    spread
-        The covariance of (y, x) about that path.
+    centre, spread
+        The mean and covariance of (y, x).
     """
 
     middle: float
     depth: float
-    path: NDArray[np.float64]
+    centre: NDArray[np.float64]
     spread: NDArray[np.float64]
 
     @classmethod
     def of(cls, mask: NDArray[np.bool_], corner: Sequence[int] = (0, 0, 0)) -> Self:
         """Measure a mask over all its time points. `corner` is where it lies in its image."""
         volumes = mask.reshape(-1, *mask.shape[-3:])
-        y, x = (np.arange(size, dtype=float) for size in mask.shape[-2:])
-        moments = np.zeros((volumes.shape[1], 3, 3))
-        for z, planes in enumerate(volumes.swapaxes(0, 1)):
-            counts = planes.sum(axis=0, dtype=np.float32)
-            rows, columns = counts.sum(axis=1, dtype=float), counts.sum(axis=0, dtype=float)
-            mixed = np.einsum("y,yx,x", y, counts, x)
-            moments[z] = [
-                [rows.sum(), rows @ y, columns @ x],
-                [rows @ y, rows @ y**2, mixed],
-                [columns @ x, mixed, columns @ x**2],
-            ]
-        shown = np.flatnonzero(moments[:, 0, 0])
-        middle = np.average(shown, weights=moments[shown, 0, 0])
-        depth = np.sqrt(np.average((shown - middle) ** 2, weights=moments[shown, 0, 0]) + 1 / 12)
-        sums = ndimage.gaussian_filter1d(moments[:, 0], depth / 4, axis=0, mode="constant")[shown]
-        centres = sums[:, 1:] / sums[:, :1]
-        about = np.concatenate([-centres[..., None], np.tile(np.eye(2), (len(shown), 1, 1))], 2)
-        spread = (about @ moments[shown] @ about.swapaxes(1, 2)).sum(0) / moments[:, 0, 0].sum()
-        path = np.column_stack([shown, centres]) + corner
-        return cls(float(middle + corner[0]), float(depth), path, spread + np.eye(2) / 12)
-
-    def centre_at(self, z: float) -> NDArray[np.float64]:
-        return np.array([np.interp(z, self.path[:, 0], self.path[:, axis]) for axis in (1, 2)])
+        middle, depth = _moments(np.count_nonzero(volumes, axis=(0, 2, 3)))
+        centre, spread = _moments(volumes.sum(axis=(0, 1), dtype=np.float32))
+        return cls(middle.item() + corner[0], depth.item() ** 0.5, centre + corner[1:], spread)
 
     @property
     def radius(self) -> float:
@@ -73,6 +50,9 @@ class Pose:
 
 class Overlay:
     """A random map from the voxels of a new shape to those of a sample.
+
+    All slices share one turn about one centre. Following the object from slice to slice would make
+    its surroundings swing about.
 
     Parameters
     ----------
@@ -104,7 +84,7 @@ class Overlay:
 
     def view(self, z: int) -> View:
         """Place one slice. Each row is shifted along x by a few waves, and each column along y."""
-        travelled, centre = (z - self._target.middle) * self._step, self._target.centre_at(z)
+        travelled, centre = (z - self._target.middle) * self._step, self._target.centre
         terms = []
         for axis, waves in enumerate(self._waves):
             along = np.arange(self._shape[axis + 1]) - centre[axis]
@@ -116,10 +96,17 @@ class Overlay:
         depth = self._source.middle + (z - self._target.middle) * self._pace
         overshoot = max(-depth, depth - self._last, 0) / self._pace * self._step * (self._last > 0)
         depth = abs(depth - 2 * self._last * round(depth / 2 / self._last)) if self._last else 0
-        terms[0] += self._source.centre_at(depth) + travelled * self._drift
+        terms[0] += self._source.centre + travelled * self._drift
         # Blending two slices doubles their edges, so it is kept for when they would repeat.
         depth = round(depth) if self._pace > 0.5 else depth
         return View(depth, terms[0].astype(np.float32), terms[1].astype(np.float32), overshoot)
+
+
+def _moments(counts: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The mean and covariance of the places in an array of counts, each an element wide."""
+    places, weights = np.argwhere(counts), counts[counts > 0].astype(float)
+    spread = np.cov(places.T, aweights=weights, bias=True) + np.eye(counts.ndim) / 12
+    return np.average(places, axis=0, weights=weights), spread
 
 
 def _similar_turn(source: Pose, target: Pose, rng: np.random.Generator) -> NDArray[np.float64]:
