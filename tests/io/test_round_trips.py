@@ -199,3 +199,25 @@ def test_any_name_gives_a_plain_file_name(name):
     assert len(safe.encode()) <= 255
     assert not set(safe) & set('/\\:*?"<>|\0\n')
     assert safe[0] not in ".- "
+
+
+@pytest.mark.parametrize("ending", [".nii.gz", ".nii", ".nrrd", ".seg.nrrd", ".nc"])
+@pytest.mark.parametrize("drawn", [{"z": [1, 4]}, {"t": [0], "z": [1, 2, 4]}])
+def test_undrawn_slices_do_not_become_background(tmp_path, ending, drawn):
+    values = np.zeros((2, 9, 4, 5), bool)
+    values[0, 1, 2] = True
+    mask = ss.with_labelled(ss.as_mask(values, "tzyx", spacing=dict.fromkeys("zyx", 1)), **drawn)
+    read = ss.read_mask(ss.write(mask, tmp_path / f"a{ending}"))
+    np.testing.assert_array_equal(read, values)
+    np.testing.assert_array_equal(read.labelled, mask.labelled)
+    with pytest.raises(ss.InputError, match="would become background"):
+        ss.write(mask, tmp_path / "a.mha")
+
+
+def test_a_partly_drawn_mask_that_is_completed_elsewhere_counts_whole(tmp_path):
+    mask = ss.as_mask(np.eye(3)[:, :, None] * [1, 0], "zyx", spacing=dict.fromkeys("zyx", 1))
+    peer = nibabel.load(ss.write(ss.with_labelled(mask, z=[0]), tmp_path / "a.nii.gz"))
+    np.testing.assert_array_equal(peer.get_fdata().T, mask)
+    completed = nibabel.Nifti1Image(np.ones(peer.shape), peer.affine, peer.header)
+    completed.to_filename(tmp_path / "b.nii.gz")
+    assert "labelled" not in ss.read_mask(tmp_path / "b.nii.gz").coords

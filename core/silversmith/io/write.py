@@ -14,7 +14,7 @@ import xarray as xr
 from silversmith.alignment import common_grid
 from silversmith.errors import InputError
 from silversmith.grid import Grid
-from silversmith.image import LABELLED, check_labels, check_mask, in_order
+from silversmith.image import LABELLED, check_labels, check_mask, in_order, labelled_part
 from silversmith.io.labels import levels_of
 from silversmith.io.load import PathLike
 from silversmith.io.stored import Segment, Stored, pack_layers
@@ -46,7 +46,7 @@ def write(array: xr.DataArray, path: PathLike) -> Path:
     NIfTI (.nii.gz, .nii), NRRD (.nrrd, .seg.nrrd), MetaImage (.mha, .mhd) and netCDF (.nc) keep
     the whole geometry. TIFF keeps the spacing. PNG, BMP, JPEG and .npy keep only the values.
     A mask is saved as 0 and 1, or in a picture as 0 and 255. Values are never rounded or clipped
-    to fit a format, though JPEG blurs them.
+    to fit a format, though JPEG blurs them. A partly drawn mask needs NIfTI, NRRD or netCDF.
 
     Examples
     --------
@@ -59,6 +59,11 @@ def write(array: xr.DataArray, path: PathLike) -> Path:
     suffix = known_suffix(path)
     array = in_order(array, "The array")
     values, writer = array.values, WRITERS[suffix]
+    if not keeps_drawn_part(array, suffix):
+        raise InputError(
+            f"{path.name} cannot say which slices were drawn, so the others would become "
+            "background. Write .nii.gz, .nrrd or .nc."
+        )
     segments = None
     if suffix == SEGMENTATION:
         values = check_labels(array).values
@@ -74,6 +79,11 @@ def write(array: xr.DataArray, path: PathLike) -> Path:
         values = values.astype(np.float32)
     drawn = array.coords.get(LABELLED)
     return _write(Stored(values, Grid.of(array), segments=segments, drawn=drawn), path, writer)
+
+
+def keeps_drawn_part(array: xr.DataArray, suffix: str) -> bool:
+    """Whether a format can hold what an array says of the slices that were drawn, if anything."""
+    return labelled_part(array) is None or WRITERS[suffix] in ("nifti", "nrrd", "netcdf")
 
 
 def known_suffix(path: Path) -> str:

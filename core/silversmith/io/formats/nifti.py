@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from nibabel.nifti1 import Nifti1Header
+from nibabel.nifti1 import Nifti1Extension, Nifti1Header
 from nibabel.nifti2 import Nifti2Header
 from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
 from numpy.typing import NDArray
 
 from silversmith.grid import ROUNDING, WORLD_ORDER, Grid
+from silversmith.io.drawn_part import KEY, describe_drawn, honour_drawn
 from silversmith.io.formats.blocks import allocate, decoded, fill, write_block
 from silversmith.io.request import Request
 from silversmith.io.stored import (
@@ -32,6 +33,8 @@ from silversmith.io.stored import (
 _MILLIMETRES = {1: 1e3, 3: 1e-3}  # by the codes in xyzt_units
 _SECONDS = {16: 1e-3, 24: 1e-6}
 _RGB = np.dtype([("R", "u1"), ("G", "u1"), ("B", "u1")])
+_DRAWN_COMMENT = re.compile(f"{KEY}: ({{.*?}})".encode())
+_SEARCHED_BYTES = 1 << 20
 
 
 def read(request: Request) -> Stored:
@@ -43,8 +46,11 @@ def read(request: Request) -> Stored:
         offset = int(header["vox_offset"])
         if header["magic"].item()[:3] in (b"n+1", b"n+2"):
             # Some writers leave the offset at 0, which stands for just after the header.
-            fill(request, stream, values, skip=max(offset - header.sizeof_hdr, 4))
+            gap = max(offset - header.sizeof_hdr, 4)
+            extensions = stream.read(min(gap, _SEARCHED_BYTES))
+            fill(request, stream, values, skip=gap - len(extensions))
         else:
+            extensions = b""
             with _opened(_image_file(request)) as data:
                 fill(request, data, values, skip=offset)
     axes = "".join(sizes)
@@ -54,7 +60,9 @@ def read(request: Request) -> Stored:
     else:
         values = _scaled(values, float(header["scl_slope"]), float(header["scl_inter"]))
     stored = replace(arrange(values, axes, **geometry), alpha=len(colours or ()) == 4)
-    return honour_signature(stored, header["descrip"].item().decode(errors="replace"))
+    stored = honour_signature(stored, header["descrip"].item().decode(errors="replace"))
+    drawn = _DRAWN_COMMENT.search(extensions)
+    return honour_drawn(stored, drawn[1].decode(errors="replace")) if drawn else stored
 
 
 def write(stored: Stored, path: Path) -> None:
@@ -74,6 +82,8 @@ def write(stored: Stored, path: Path) -> None:
     header.set_xyzt_units("mm" if grid.unit == "mm" else "unknown", "sec")
     if grid.positioned:
         _set_position(header, grid)
+    if drawn := describe_drawn(stored):
+        header.extensions.append(Nifti1Extension("comment", f"{KEY}: {drawn}".encode()))
     head = io.BytesIO()
     header.write_to(head)
     with path.open("wb") as file:

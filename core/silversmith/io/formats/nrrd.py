@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from silversmith.grid import Grid
+from silversmith.io.drawn_part import KEY, describe_drawn, honour_drawn
 from silversmith.io.formats import blocks
 from silversmith.io.request import Request
 from silversmith.io.stored import (
@@ -50,6 +51,7 @@ def read(request: Request) -> Stored:
         values = _read_values(request, header, file, lines)
     stored = arrange(values, axes[::-1], **_geometry(header, axes))
     stored = honour_signature(stored, header.get("content", ""))
+    stored = honour_drawn(stored, header.get(KEY, ""))
     if _is_segmentation(header):
         return replace(stored, segments=_segments(header, stored))
     return replace(stored, alpha="RGBA-color" in header.get("kinds", ()))
@@ -73,6 +75,8 @@ def write(stored: Stored, path: Path) -> None:
     }
     lines = ["NRRD0005", *(f"{key}: {value}" for key, value in fields.items())]
     lines += _segment_lines(stored)
+    if drawn := describe_drawn(stored):
+        lines.append(f"{KEY}:={drawn}")
     with path.open("wb") as file:
         file.write("\n".join([*lines, "", ""]).encode())
         blocks.write_block(file, values, "gzip")
