@@ -11,10 +11,11 @@ import pytest
 import silversmith as ss
 from silversmith.errors import CancelledError
 from silversmith.experiments.installed import BUILT_IN
+from silversmith.experiments.outcomes import Round, play
 from silversmith.experiments.plan import Trial
 from silversmith.experiments.settings import METRIC
-from support.cluster import local_cluster
-from support.experiments import THREADS, above, comparable, scan, silver, write_scans
+from support.cluster import kill_dask_worker_once, local_cluster
+from support.experiments import THREADS, above, comparable, library, scan, silver, write_scans
 
 
 def test_every_kind_of_failure_is_a_row_and_harms_no_other_trial(tmp_path):
@@ -207,23 +208,35 @@ def test_a_sweep_over_depth_gives_the_masks_of_the_watershed_itself():
         )
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_results():
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path):
     def segment(image, start, level):
+        (tmp_path / f"{start}{level}").touch()
+        if len(list(tmp_path.iterdir())) > 20:
+            kill_dask_worker_once(tmp_path / "killed")
         return (image > level) & (image.x != start["x"])
 
     segmenter = ss.Segmenter(segment, {"level": [100, 125]})
-    plan = ss.Plan(
-        silver(count=60, placement=ss.Placement()), [segmenter], robustness={"noise": [3]}
-    )
-    with local_cluster() as cluster, cluster.get_client() as client:
-        victims = list(client.run(os.getpid).values())[:1]
-
-        def kill_midway(done, total):
-            if victims and done >= 20:
-                psutil.Process(victims.pop()).kill()
-
-        remote = ss.evaluate(plan, scheduler=cluster.scheduler_address, progress=kill_midway)
-    assert not victims
+    images = silver(count=30, placement=ss.Placement())
+    plan = ss.Plan(images, [segmenter], robustness={"noise": [3]})
+    with local_cluster() as cluster:
+        remote = ss.evaluate(plan, scheduler=cluster.scheduler_address)
+    assert (tmp_path / "killed").exists()
     pd.testing.assert_frame_equal(
         comparable(remote), comparable(ss.evaluate(plan, workers=THREADS))
     )
+
+
+def test_results_depend_on_no_count_of_threads_and_no_order_of_images(monkeypatch):
+    blob = ss.builtin_shape("blob", ss.Grid.create("yx", (400, 400)))
+    images = ss.SilverImages(library(), [blob], count=2, placement=ss.Placement())
+    plan = ss.Plan(images, list(BUILT_IN))
+
+    def played(threads, order):
+        monkeypatch.setattr("silversmith.threads._count", threads)
+        rounds = {image: play(plan, Round(image, 0, (0, 1, 2, 3))) for image in order}
+        return {
+            image: [(each.mask, each.values | {"seconds": 0}) for each in outcomes]
+            for image, outcomes in rounds.items()
+        }
+
+    assert played(1, [0, 1]) == played(3, [1, 0])

@@ -1,7 +1,10 @@
 """A real Dask cluster of two worker processes on this machine's loopback."""
 
 import logging
-from contextlib import contextmanager
+import os
+import signal
+import time
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -18,3 +21,13 @@ def local_cluster():
         silence_logs=logging.CRITICAL,
     ) as cluster:
         yield cluster
+
+
+def kill_dask_worker_once(marker):
+    """Called in a case, kill the Dask worker that runs it, unless `marker` says that one was."""
+    with suppress(FileExistsError):
+        marker.mkdir()
+        # Dask would spend 30 s on fetching a result that died with the worker.
+        time.sleep(0.5)
+        os.kill(os.getppid(), signal.SIGKILL)
+        time.sleep(600)

@@ -1,6 +1,6 @@
 """The loop that feeds cases to workers and collects what comes back."""
 
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Callable, Collection, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import dataclass
@@ -86,17 +86,24 @@ def run_batch(
     >>> dict(run_batch(abs, [-1], workers=Workers(isolated=False)))
     {-1: 1}
     """
+    with closing(workers.start(work)) as backend:
+        yield from feed(backend, cases, progress=progress)
+
+
+def feed(
+    backend: Backend, cases: Collection[Case], *, progress: Progress = silent
+) -> Iterator[tuple[Case, Any]]:
+    """As `run_batch`, on workers that have started and may be fed again."""
     waiting = iter(cases)
     running: dict[Future[Any], Case] = {}
     done = 0
-    with closing(workers.start(work)) as backend:
-        while True:
-            room = max(0, backend.window() - len(running))
-            running.update((backend.submit(case), case) for case in islice(waiting, room))
-            if not running:
-                return
-            finished = wait(running, _POLL_SECONDS, FIRST_COMPLETED).done
-            for future in finished:
-                yield running.pop(future), backend.result(future)
-            done += len(finished)
-            progress(done, len(cases))
+    while True:
+        room = max(0, backend.window() - len(running))
+        running.update((backend.submit(case), case) for case in islice(waiting, room))
+        if not running:
+            return
+        finished = wait(running, _POLL_SECONDS, FIRST_COMPLETED).done
+        for future in finished:
+            yield running.pop(future), backend.result(future)
+        done += len(finished)
+        progress(done, len(cases))

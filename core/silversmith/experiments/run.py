@@ -1,7 +1,7 @@
 """Run a plan's trials, wherever their outcomes are kept."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -9,12 +9,13 @@ from typing import Protocol
 
 import numpy as np
 
+from silversmith.batches.backends import Backend
 from silversmith.batches.failures import Failure
-from silversmith.batches.run import Workers, run_batch
+from silversmith.batches.run import Workers, feed
 from silversmith.errors import InputError
 from silversmith.experiments.installed import BuiltIn
 from silversmith.experiments.outcomes import Outcome, Round, play
-from silversmith.experiments.plan import Plan, Trial
+from silversmith.experiments.plan import Plan, Segmenter, Trial
 from silversmith.experiments.tuning import best_variant
 from silversmith.progress import Progress, silent
 from silversmith.threads import thread_count
@@ -53,25 +54,24 @@ def run_plan(
     With `retry`, trials that gave no mask run again. Raising from `progress` cancels the run.
     """
     plan.check_ready()
-    run = _Run(plan, record, workers, progress)
-    for trial, outcome in record.outcomes():
-        if outcome.values or not retry:
-            run.note(trial, outcome)
-    run.stage([0], range(len(plan.variants)))
-    best = [
-        places[best_variant(segmenter, run.scores[places].mean(axis=1))]
-        for segmenter in plan.segmenters
-        for places in [plan.variants_of(segmenter)]
-    ]
-    run.stage(range(1, len(plan.conditions)), best)
+    rounds = plan.images.count * math.ceil(len(plan.variants) / _LONGEST_ROUND)
+    # Fewer workers each get more cores.
+    workers = replace(workers, count=min(workers.count or thread_count(), rounds))
+    with closing(workers.start(partial(play, plan))) as backend:
+        run = _Run(plan, record, backend, progress)
+        for trial, outcome in record.outcomes():
+            if outcome.values or not retry:
+                run.note(trial, outcome)
+        run.stage([0], range(len(plan.variants)))
+        run.stage(range(1, len(plan.conditions)), list(map(run.best, plan.segmenters)))
 
 
 class _Run:
     """Keeps one number for each trial, so that memory hardly grows with their count."""
 
-    def __init__(self, plan: Plan, record: Record, workers: Workers, progress: Progress) -> None:
-        self._plan, self._record, self._workers, self._progress = plan, record, workers, progress
-        self.scores = np.full((len(plan.variants), plan.images.count), np.nan)
+    def __init__(self, plan: Plan, record: Record, backend: Backend, progress: Progress) -> None:
+        self._plan, self._record, self._backend, self._progress = plan, record, backend, progress
+        self._scores = np.full((len(plan.variants), plan.images.count), np.nan)
         self._varied: set[Trial] = set()
         self._done = 0
 
@@ -79,7 +79,11 @@ class _Run:
         if trial.condition:
             self._varied.add(trial)
         else:
-            self.scores[trial.variant, trial.image] = outcome.values.get(self._plan.metric, 0)
+            self._scores[trial.variant, trial.image] = outcome.values.get(self._plan.metric, 0)
+
+    def best(self, segmenter: Segmenter) -> int:
+        places = self._plan.variants_of(segmenter)
+        return places[best_variant(segmenter, self._scores[places].mean(axis=1))]
 
     def stage(self, conditions: Sequence[int], variants: Sequence[int]) -> None:
         """Run these variants on all images under these conditions."""
@@ -96,34 +100,31 @@ class _Run:
         self._play(rounds)
 
     def _play(self, rounds: list[Round], *, last_try: bool = False) -> None:
-        if not rounds:
-            return
-        workers = replace(
-            self._workers, count=min(self._workers.count or thread_count(), len(rounds))
-        )
-        work: Callable[[Round], list[Outcome]] = partial(play, self._plan)
         alone: list[Round] = []
-        results = run_batch(work, rounds, workers=workers, progress=lambda *_: self._report())
-        with closing(results):
-            for round_, result in results:
-                if isinstance(result, Failure) and result.kind == "error":
-                    # A segmenter's own errors are outcomes. This one must not be held against it.
-                    case = self._plan.images.origin(round_.image).case
-                    raise InputError(f"The run stopped at image {case}. {result.message}")
-                if isinstance(result, Failure) and not last_try and _is_unclear(round_, result):
-                    alone += [round_._replace(variants=(each,)) for each in round_.variants]
-                    continue
-                outcomes = [Outcome.failed(result)] if isinstance(result, Failure) else result
-                for trial, outcome in zip(round_.trials, outcomes, strict=True):
-                    self._record.add(trial, outcome)
-                    self.note(trial, outcome)
-                    self._done += 1
-        self._play(alone, last_try=True)
+        for round_, result in feed(self._backend, rounds, progress=lambda *_: self._report()):
+            if not isinstance(result, Failure):
+                self._keep(round_, result)
+            elif result.kind == "error":
+                # A segmenter's own errors are outcomes. This one must not be held against it.
+                case = self._plan.images.origin(round_.image).case
+                raise InputError(f"The run stopped at image {case}. {result.message}")
+            elif not last_try and _is_unclear(round_, result):
+                alone += [round_._replace(variants=(each,)) for each in round_.variants]
+            else:
+                self._keep(round_, [Outcome.failed(result)])
+        if alone:
+            self._play(alone, last_try=True)
+
+    def _keep(self, round_: Round, outcomes: list[Outcome]) -> None:
+        for trial, outcome in zip(round_.trials, outcomes, strict=True):
+            self._record.add(trial, outcome)
+            self.note(trial, outcome)
+            self._done += 1
 
     def _lacks(self, trial: Trial) -> bool:
         if trial.condition:
             return trial not in self._varied
-        return math.isnan(self.scores[trial.variant, trial.image])
+        return math.isnan(self._scores[trial.variant, trial.image])
 
     def _report(self) -> None:
         self._progress(self._done, self._plan.size)
