@@ -44,6 +44,7 @@ def test_files_pair_by_name_so_that_a_gap_shifts_nothing(files):
         ("{case}_{rater}.png", "{case}_{rater}.png"),
         ("{case}/{case}_{rater}.*", "{case}/{case}_{rater}.seg.nrrd"),
         ("**/{case}/seg_{rater}", "site [1]/{case}/seg_{rater}.NII.GZ"),
+        ("{patient}/Masks/{reader}_seg.png", "{case}/masks/{rater}_SEG.png"),
         ("{CASE}/*-{Rater}.mhd", "{case}/2020-{rater}.mhd"),
     ],
 )
@@ -73,6 +74,8 @@ def test_what_a_pattern_nearly_takes_is_reported(files):
 def test_capitals_make_no_second_rater_and_two_formats_no_second_vote(files):
     files("1/Ann.png", "1/bo.png", "2/ann.png", "2/bo.png")
     assert find_cohort("{case}/{rater}.*").raters == ("Ann", "bo")
+    files("3/ann.png", "3/BO.png")
+    assert find_cohort("{case}/{rater}.*").raters == ("ann", "bo")
     files("1/Dr Mü.png", "2/Dr\u00a0Mu\u0308.png")
     assert len(find_cohort("{case}/{rater}.*").raters) == 3
     files("2/bo.tif")
@@ -101,7 +104,7 @@ def test_several_files_or_a_folder_are_one_case(files):
 @pytest.mark.parametrize(
     ("masks", "options", "message"),
     [
-        ("{case}/{reader}.png", {}, "stands for nothing"),
+        ("{case}/{person}.png", {}, "stands for nothing"),
         ("{case}/ann.png", {}, "who drew each mask"),
         ("{case}/{rater}.tif", {}, "end the pattern with"),
         ("nowhere/{rater}.png", {}, "No file fits"),
@@ -135,6 +138,13 @@ def test_manifests_as_people_save_them(files, tmp_path, text):
     assert not cohort.notes
 
 
+def test_a_manifest_finds_files_whatever_their_capitals(files, tmp_path):
+    files("Masks/Ann.PNG", "Masks/bo.png")
+    (tmp_path / "list.csv").write_text("case,ann,bo\n1,masks/ann.png,MASKS/Bo.png")
+    found = find_cohort("list.csv").cases[0].sources()
+    assert [each.path.as_posix() for each in found] == ["Masks/Ann.PNG", "Masks/bo.png"]
+
+
 def test_a_manifest_names_what_is_absent_or_listed_twice(files, tmp_path):
     files("a.png", "b.png")
     table = pd.DataFrame({"case": "1", "rater": [*"xyz"], "path": ["a.png", "b.png", "c.png"]})
@@ -154,8 +164,49 @@ def test_predictions_pair_with_references_across_formats(files):
     }
     assert pair_predictions("{method}/{case}.*", "r").raters == ("p", "reference")
     files("q/1_pred.nii.gz")
-    with pytest.raises(ss.InputError, match="such as 1_pred, has the name of a reference"):
-        pair_predictions("q", "r")
+    assert grid(pair_predictions("q", "r"))["1"]["prediction"] == "q/1_pred.nii.gz"
+    files("s/pred1.nii.gz", "t/notes.txt")
+    with pytest.raises(ss.InputError, match="such as pred1, has the name of a reference"):
+        pair_predictions("s", "r")
+    with pytest.raises(ss.InputError, match="t holds no masks"):
+        pair_predictions("t", "r")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("{}_pred", "{}"), ("unet-v2 {}", "{}_gt"), ("{}/seg", "{}/truth"), ("{}", "GT.{}")],
+)
+def test_a_word_that_all_of_one_folders_files_carry_is_no_part_of_the_case(files, ours, theirs):
+    cases = ["lung_01", "lung_02", "lung_10"]
+    files(*(f"p/{ours.format(case)}.nii" for case in cases[1:]))
+    files(*(f"r/{theirs.format(case)}.nii" for case in cases))
+    cohort = pair_predictions("p", "r")
+    assert [(case.name, len(case.masks)) for case in cohort.cases] == [
+        *zip(cases, [1, 2, 2], strict=True)
+    ]
+    assert "were paired without" in cohort.notes[0]
+
+
+def test_sites_with_raters_of_their_own_keep_their_cases_apart(files):
+    files(*(f"{r}/north_{n}.png" for r in ("ann", "bo") for n in "12"))
+    files(*(f"{r}/south_{n}.png" for r in ("cy", "dee") for n in "12"))
+    assert len(find_cohort("{rater}/{case}.png").cases) == 4
+
+
+def test_different_cases_are_not_shortened_until_they_meet(files):
+    files("p/case_1_left.nii", "p/case_1_right.nii", "r/case_2_left.nii", "r/case_2_right.nii")
+    files("q/case_1.nii", "s/case_2.nii")
+    for folders in ("pr", "qs"):
+        with pytest.raises(ss.InputError, match="No prediction"):
+            pair_predictions(*folders)
+
+
+def test_a_folder_for_each_rater_needs_no_pattern(files):
+    files("ann/1.nii", "ann/2.nii", "bo/1.nrrd", "bo/notes.txt", "images/1_0000.nii")
+    files("images/2_0000.nii")
+    cohort = find_cohort(["ann", "bo", "images"])
+    assert grid(cohort) == {"1": {"ann": "ann/1.nii", "bo": "bo/1.nrrd"}, "2": {"ann": "ann/2.nii"}}
+    assert cohort.cases[1].image.name == "images/2_0000.nii"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from scipy import ndimage, stats
 
 import silversmith as ss
-from silversmith.cohorts.digest import charts
+from silversmith.cohorts.digest import charts, icc_sentences
 from silversmith.errors import CancelledError
 from silversmith.metrics.agreement import icc
 from silversmith.metrics.lesions import count_lesions
@@ -161,6 +161,29 @@ def test_predictions_are_scored_and_their_absences_counted(tmp_path):
         ("e", "", "e has no reference. Add it, or exclude the case.")
     ]
     assert "data:image/png" in (tmp_path / "out/report.html").read_text("utf-8")
+
+
+def test_a_folder_of_results_stands_for_its_consensus_and_keeps_its_names(tmp_path):
+    names = {"mapping": {"": {1: "tumour", 2: "liver"}}, "report": False}
+    drawn = {"a&b": two_labels, "c": block}
+    for case, draw in drawn.items():
+        pattern = make_cohort(tmp_path / "in", [case], draw)
+        save(tmp_path / f"net/{case}_pred.nii.gz", draw(1))
+    ss.fuse_cohort(pattern, tmp_path / "fused", method="vote", drawn="slices", **names)
+    assert list(ss.read_segments(tmp_path / "fused/consensus/c/vote.seg.nrrd")) == ["tumour"]
+    for folder in ("fused", "fused/consensus"):
+        results = ss.compare_cohort(tmp_path / "net", tmp_path / folder, **names)
+        assert results.case_names == list(drawn)
+        assert values(results, "dice", status="ok") == [1, 1, 1]
+        assert "Scored only on 4 of 8 slices" in findings(results, kind="partly drawn")[0][2]
+
+
+def test_a_stray_file_is_pointed_out_as_no_rater(tmp_path):
+    pattern = make_cohort(tmp_path, "abcde", lambda grown: block(grown % 7))
+    save(tmp_path / "a/ann old.nii.gz", block(3))
+    results = ss.fuse_cohort(pattern)
+    assert "only 1 of 5 cases" in findings(results, kind="files", rater="ann old")[0][2]
+    assert "fewer than two cases have every rater" in icc_sentences(results, "object")[0]
 
 
 def test_exports_keep_names_as_text_and_say_how_they_were_made(tmp_path):

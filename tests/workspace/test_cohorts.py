@@ -10,7 +10,7 @@ from silversmith.workspace.administration import Administration
 from silversmith.workspace.cohorts.files import masks_by_case
 from silversmith.workspace.cohorts.record import Selection
 from silversmith.workspace.cohorts.runs import FinishedRun
-from silversmith.workspace.cohorts.store import Cohorts
+from silversmith.workspace.cohorts.store import Cohorts, Scoring
 from silversmith.workspace.errors import AccessError, NotFoundError
 from silversmith.workspace.jobs.job import Job
 from silversmith.workspace.jobs.queue import Jobs
@@ -88,6 +88,38 @@ def test_the_projects_masks_are_a_cohort_whose_results_go_with_them(project):
     scans.delete(last.id)
     assert not Cohorts(project).get(record.id).finished
     assert run(project, record).results.scores["status"].tolist().count("missing") == 1
+
+
+def test_predictions_are_scored_against_a_consensus_and_go_with_it(project, tmp_path):
+    make_cohort(tmp_path / "raters/study")
+    for case in ("007", "2"):
+        save(tmp_path / f"raters/study/{case}/image.nii.gz", block() * 9.0)
+        save(tmp_path / f"predictions/net/{case}_pred.nrrd", block(1))
+    cohorts = Cohorts(project)
+    consensus = cohorts.add_upload(tmp_path / "raters")
+    run(project, consensus, method="vote")
+    record = cohorts.add_upload(tmp_path / "predictions", Scoring(consensus.id))
+    assert (record.name, record.selection.masks) == ("net against study", "{method}/{case}")
+    finished = run(project, record)
+    assert values(finished.results, "dice", method="net") == [pytest.approx(18 / 19), 1]
+    assert finished.results.cases["status"].tolist().count("missing") == 1
+    assert finished.view("2", "object").has_image
+
+    cohorts.start(consensus.id, consensus.selection, Rules())
+    assert not cohorts.get(record.id).finished
+    with pytest.raises(ss.InputError, match="study has no consensus to score against"):
+        cohorts.start(record.id, record.selection, Rules())
+    cohorts.delete(consensus.id)
+    assert cohorts.all() == []
+
+
+@pytest.mark.parametrize("name", ["{who}/{case}.nii", "{case}/{who}.nii", "{who}/{case}_{who}.nii"])
+def test_references_are_found_among_the_predictions(project, tmp_path, name):
+    for case in "12":
+        save(tmp_path / "upload" / name.format(who="unet", case=case), block(2))
+        save(tmp_path / "upload" / name.format(who="labelsTs", case=case), block())
+    record = Cohorts(project).add_upload(tmp_path / "upload", Scoring())
+    assert values(run(project, record).results, "volume", method="unet") == [160, 160]
 
 
 def test_a_changed_server_file_is_never_shown_beside_old_scores(project, allowed):

@@ -85,6 +85,7 @@ def run_and_tell(
                 f"… and {len(rows) - len(shown)} more of this kind ({kind}); --check lists all.",
                 err=True,
             )
-    written = f" The results are in {options['out']}." * (scored and options["out"] is not None)
-    click.echo(results.headline() + written, err=quiet)
+    out = options["out"]
+    written = f" The results are in {out}." if out else " To keep the results, add --out DIR."
+    click.echo(results.headline() + written * scored, err=quiet)
     return results

@@ -31,21 +31,20 @@ def command(
     \b
     silversmith compare prediction.nii.gz reference.nii.gz --json
     silversmith compare predictions/ references/ --out results
+    silversmith compare predictions/ consensus-results/ --out results
     silversmith compare 'runs/{method}/{case}.nii.gz' 'scans/{case}/truth.nii.gz' --out results
 
-    Folders and patterns are paired by name, and each label is scored. A case with a problem is
-    reported and the rest go on; the exit status is then 1.
+    Folders and patterns are paired by name, and each label is scored. The results of
+    `silversmith consensus` stand for their consensus. A case with a problem is reported and
+    the rest go on; the exit status is then 1.
     """  # noqa: D301
     options |= masking | reading
     single = Path(prediction).is_file() and Path(reference).is_file()
     if single and not (options["out"] or options["check_only"]):
         from silversmith.cohorts.pair import compare_files
 
-        rules = {
-            name: v
-            for name, v in options.items()
-            if name not in ("out", "check_only", "exclude", "report", "workers")
-        }
+        of_cohorts = ("out", "check_only", "exclude", "report", "workers")
+        rules = {name: value for name, value in options.items() if name not in of_cohorts}
         _print(compare_files(prediction, reference, **rules), as_json=as_json)
         return
 

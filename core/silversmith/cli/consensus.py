@@ -11,7 +11,7 @@ from silversmith.consensus.settings import MAX_ITERATIONS, METHOD, PRIOR, REGION
 
 
 @click.command("consensus")
-@click.argument("masks", nargs=-1, required=True, metavar="PATTERN|MANIFEST|FILES")
+@click.argument("masks", nargs=-1, required=True, metavar="PATTERN|MANIFEST|FOLDERS|FILES")
 @out_option
 @option(METHOD)
 @option(REGION)
@@ -33,6 +33,7 @@ def command(
     \b
     silversmith consensus 'scans/{case}/{rater}.nii.gz' --out results
     silversmith consensus manifest.csv --out results
+    silversmith consensus ann/ bo/ cy/ --out results
     silversmith consensus ann.png bo.png cy.png --foreground dark --out results
 
     A pattern holds {rater}, and may hold {case}, {structure} and *; ending it in .* takes every

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -71,11 +72,16 @@ class Cohort:
         images: Mapping[str, Source] | None = None,
         *,
         exclude: Collection[str] = (),
-        has_reference: bool = False,
+        reference: str | None = None,
         notes: Iterable[str] = (),
     ) -> Self:
-        """Pair masks by name, leaving out the raters and cases in `exclude`."""
+        """Pair masks by name, leaving out the raters and cases in `exclude`.
+
+        With a `reference`, the others are methods that are to be scored against that rater.
+        """
         kept = _without(_spelled_alike(list(entries)), exclude)
+        if reference is not None:
+            kept = _against(kept, reference)
         cases, structures, raters = (
             sorted({getattr(entry, key) for entry in kept}, key=in_order)
             for key in ("case", "structure", "rater")
@@ -84,7 +90,11 @@ class Cohort:
             found = f"Only the rater {raters[0]} was" if raters else "No mask was"
             raise InputError(f"{found} found. Give the masks of two or more.")
         if "" in structures and len(structures) > 1:
-            raise InputError("Only some masks name a structure. Name one for all, or for none.")
+            named = next(entry for entry in kept if entry.structure)
+            raise InputError(
+                f"Only some masks have a file for each structure, as {named.rater} has for "
+                f"{named.structure}. Name the structure of all, as {{structure}} in a pattern does."
+            )
         cells: dict[tuple[str, str], dict[str, Source]] = {
             (case, structure): {} for case in cases for structure in structures
         }
@@ -102,7 +112,7 @@ class Cohort:
         if images and (bare := [case for case in cases if found_images[case] is None]):
             remarks.append(f"No image was found for {listed(bare)}.")
         paired = [Case(*key, masks, found_images[key[0]]) for key, masks in cells.items()]
-        return cls(paired, tuple(raters), has_reference, tuple(remarks))
+        return cls(paired, tuple(raters), reference is not None, tuple(remarks))
 
     def case(self, name: str, structure: str = "") -> Case:
         """Return the case that holds a structure."""
@@ -111,11 +121,12 @@ class Cohort:
                 return case
         raise InputError(f"The cohort has no case {name} any more. Run it again.")
 
-    def __str__(self) -> str:
+    def summary(self, raters: str) -> str:
+        """List the cases, and the raters under the heading `raters`."""
         cases = list(dict.fromkeys(case.name for case in self.cases))
         pictured = len({case.name for case in self.cases if case.image})
         return (
-            f"Cases ({len(cases)}): {listed(cases)}\nRaters ({len(self.raters)}): "
+            f"Cases ({len(cases)}): {listed(cases)}\n{raters} ({len(self.raters)}): "
             f"{listed(self.raters)}\nGrey images: {pictured or 'none'}"
         )
 
@@ -131,9 +142,10 @@ def in_order(name: str) -> tuple[list[tuple[int, str]], str]:
 
 
 def _spelled_alike(entries: list[Entry]) -> list[Entry]:
-    """Take "Ann" and "ann" for one name, unless that would put two masks in one place."""
+    """Take "Ann" and "ann" for the commoner one, unless that puts two masks in one place."""
     for key in ("rater", "structure", "case"):
-        names = sorted({getattr(entry, key) for entry in entries}, reverse=True)
+        uses = Counter(getattr(entry, key) for entry in entries)
+        names = sorted(sorted(uses, reverse=True), key=uses.__getitem__)
         spelling = {folded(name): name for name in names}
         if len(spelling) < len(names):
             merged = [e._replace(**{key: spelling[folded(getattr(e, key))]}) for e in entries]
@@ -159,6 +171,22 @@ def _without(entries: list[Entry], exclude: Collection[str]) -> list[Entry]:
             f"{min(both)} is both a case and a rater. Leave it out of a manifest instead."
         )
     return [e for e in entries if unwanted.isdisjoint((folded(e.case), folded(e.rater)))]
+
+
+def _against(entries: list[Entry], reference: str) -> list[Entry]:
+    """Give the references the name `REFERENCE`, and check that there is something to score."""
+    truths = [entry for entry in entries if folded(entry.rater) == folded(reference)]
+    methods = [entry for entry in entries if folded(entry.rater) != folded(reference)]
+    if not truths or any(entry.rater == REFERENCE for entry in methods):
+        raters = listed(sorted({entry.rater for entry in entries}, key=in_order))
+        raise InputError(f"It is unclear which of {raters} are the references. Choose them.")
+    if {entry.case for entry in methods}.isdisjoint(entry.case for entry in truths):
+        example = f", such as {methods[0].case}," if methods else ""
+        raise InputError(
+            f"No prediction{example} has the name of a reference, such as {truths[0].case}. "
+            "Say where the case stands in each name, with a pattern like 'DIR/{case}_seg.nii.gz'."
+        )
+    return methods + [entry._replace(rater=REFERENCE) for entry in truths]
 
 
 def _near_misses(names: Sequence[str], what: str) -> list[str]:

@@ -10,7 +10,6 @@ from silversmith.metrics.scores import describe
 from silversmith.reports.charts import Chart, Heatmap, Points, Rule
 
 _RATER_METRICS = ("sensitivity", "specificity", "correct_fraction", "dice", "dice_loo", "hd95")
-_CASE_METRICS = (*_RATER_METRICS, "volume")
 _DIGITS = {"specificity": 5, "correct_fraction": 4, "volume": 0} | dict.fromkeys(DISTANCES, 2)
 _METHOD_METRICS = ("dice", "jaccard", "surface_dice", "hausdorff", "hd95", "assd")
 _COUNTS = {
@@ -29,7 +28,7 @@ def case_table(results: CohortResults, case: str, structure: str) -> pd.DataFram
     scores = results.scores
     own = scores[(scores["case"] == case) & (scores["structure"] == structure)].to_dict("records")
     raters: dict[str, dict[str, str]] = {}
-    for metric in _CASE_METRICS:
+    for metric in (*_metrics(results), "volume"):
         for row in (row for row in own if row["metric"] == metric):
             cells = raters.setdefault(
                 row[results.key], {results.key.capitalize(): row[results.key]}
@@ -57,11 +56,10 @@ def rater_table(results: CohortResults, structure: str, *, intervals: bool = Tru
 
     summary = results.summary[results.summary["structure"].isin([structure, ""])]
     bias = results.bias[results.bias["structure"] == structure]
-    metrics = _METHOD_METRICS if results.has_reference else _RATER_METRICS
     means: dict[str, dict[str, object]] = {rater: {"Cases": 0} for rater in results.raters}
     counts: dict[str, dict[str, int]] = {rater: {} for rater in results.raters}
     rows = summary.to_dict("records")
-    for metric in metrics:
+    for metric in _metrics(results):
         for row in (row for row in rows if row["metric"] == metric and row["n"]):
             cell = estimate(row["mean"], row["low"], row["high"], _DIGITS.get(metric, 3))
             means[row[results.key]][_heading(metric, row["unit"])] = cell
@@ -85,15 +83,16 @@ def rater_table(results: CohortResults, structure: str, *, intervals: bool = Tru
 
 def icc_sentences(results: CohortResults, structure: str) -> list[str]:
     """Put the absolute agreement of volumes into words, where there are cases enough for one."""
-    table = results.icc
-    rows = table[(table["structure"] == structure) & (table["form"] == "ICC(2,1)")].dropna(
-        subset="value"
-    )
-    return [
-        f"Volume ICC(2,1) of {row[results.key] if results.has_reference else 'all raters'}: "
-        f"{_estimate(row['value'], row['low'], row['high'], 3)}, over {row['n']} cases."
-        for row in rows.to_dict("records")
-    ]
+    table, sentences = results.icc, []
+    rows = table[(table["structure"] == structure) & (table["form"] == "ICC(2,1)")]
+    for row in rows.to_dict("records"):
+        who = row[results.key] if results.has_reference else "all raters"
+        if np.isfinite(row["value"]):
+            value = _estimate(row["value"], row["low"], row["high"], 3)
+            sentences.append(f"Volume ICC(2,1) of {who}: {value}, over {row['n']} cases.")
+        elif row["n"] < 2 <= results.usable and not results.has_reference:
+            sentences.append("There is no volume ICC, as fewer than two cases have every rater.")
+    return sentences
 
 
 def preflight_grid(results: CohortResults) -> tuple[list[str], list[list[str]]]:
@@ -166,6 +165,10 @@ def _pairwise_chart(results: CohortResults, structure: str) -> Chart:
     )
 
 
+def _metrics(results: CohortResults) -> tuple[str, ...]:
+    return _METHOD_METRICS if results.has_reference else _RATER_METRICS
+
+
 def _heading(metric: str, unit: str) -> str:
     unit = unit.replace("^2", "²").replace("^3", "³")
     return describe(metric).label + f" ({unit})" * bool(unit)
@@ -176,4 +179,4 @@ def _estimate(value: float, low: float, high: float, digits: int) -> str:
         return "infinite" if value > 0 else "–"
     # A narrow column breaks the line before the interval, and not inside it.
     interval = f" ({low:.{digits}f}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high:.{digits}f})"
-    return f"{value:.{digits}f}" + interval * bool(np.isfinite(low))
+    return f"{value:,.{digits}f}" + interval * bool(np.isfinite(low))

@@ -78,10 +78,12 @@ def read_drawing(source: Source, rater: str, rules: Rules, like: xr.DataArray | 
         drawing = _from_file(source, rules, like)
         mapping |= source.mapping
 
+    given_names = {name for name in mapping.values() if not name.isdecimal()}
+
     def final_name(name: str, values: tuple[int, ...]) -> str | None:
-        # A named segment also answers to its number.
+        # A named segment also answers to its number, unless it has its final name already.
         number = str(values[0]) if len(values) == 1 else name
-        new = mapping.get(name) or mapping.get(number)
+        new = mapping.get(name) or (name if name in given_names else mapping.get(number))
         if new in _BACKGROUND:
             return None
         if rules.label in (None, EACH_LABEL):

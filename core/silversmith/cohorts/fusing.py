@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
 import xarray as xr
@@ -15,7 +14,7 @@ from silversmith.consensus.fusion import Fusion
 from silversmith.consensus.results import Consensus, LabelConsensus
 from silversmith.errors import InputError
 from silversmith.grid import Grid
-from silversmith.io.write import SEGMENTATION, write
+from silversmith.io.write import SEGMENTATION, keeps_drawn_part, write
 from silversmith.threads import cached_property
 
 _LIKE_THE_INPUT = {".nrrd": ".nrrd", ".nhdr": ".nrrd", ".mha": ".mha", ".mhd": ".mha"}
@@ -44,13 +43,20 @@ class Layer:
         """The consensus as a label map."""
         return LabelConsensus(self.fusion).labels
 
-    def write(self, folder: Path, *, like: str) -> list[Path]:
-        """Write the consensus, the vote and the probabilities, in the format of the file `like`."""
+    def write(self, folder: Path, *, like: str, chosen: bool) -> list[Path]:
+        """Write the consensus, the vote and the probabilities, in the format of the file `like`.
+
+        Names are kept, unless the structure was `chosen` by the folder's name.
+        """
         grid = Grid.of(self.fused)
         volume = _LIKE_THE_INPUT.get(Path(like).suffix.lower(), ".nii.gz")
         suffix = volume = volume if grid.unit == "mm" and grid.positioned else ".tif"
+        if not keeps_drawn_part(self.fused, volume):
+            suffix = volume = ".nii.gz"
         named = {number: name for name, number in self.labels.items() if name != str(number)}
-        is_mask = list(self.labels.values()) == [1]
+        # A case that has only one of the cohort's structures must still say which.
+        has_name = not chosen and grid.unit == "mm" and not ON_VALUES.issuperset(self.labels)
+        is_mask = list(self.labels.values()) == [1] and not has_name
         if is_mask and grid.unit == "px" and grid.dims == ("y", "x"):
             suffix = ".png"
         elif named and not is_mask:
@@ -97,12 +103,6 @@ def fuse(case: Gathering, names: list[str], rules: Rules) -> Layer:
     return Layer(
         labels, Fusion.of(ballot, prior=prior, max_iterations=rules.max_iterations, **options)
     )
-
-
-def folder_name(name: str) -> str:
-    """Return a name that is safe as a folder's, and differs for different names."""
-    safe = "".join(c if c.isalnum() else quote(c, safe=" +,()") for c in name)
-    return "%2E" + safe[1:] if safe.startswith(".") else safe
 
 
 def _numbered(names: list[str], *, alone: bool) -> dict[str, int]:

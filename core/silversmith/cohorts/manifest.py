@@ -1,14 +1,16 @@
 """Read a table that lists a cohort's files: a row for each mask, or a column for each rater."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from silversmith.cohorts.cohort import Entry
-from silversmith.cohorts.patterns import SUFFIX
+from silversmith.cohorts.cohort import Entry, folded
+from silversmith.cohorts.patterns import SYNONYMS
 from silversmith.cohorts.settings import parse_pairs
 from silversmith.cohorts.sources import File, Guard
 from silversmith.errors import InputError
+from silversmith.io.detect import ENDING
 from silversmith.io.settings import FOREGROUND
 from silversmith.io.tables import read_table
 from silversmith.phrases import listed
@@ -16,12 +18,12 @@ from silversmith.phrases import listed
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 
 _OTHER_HEADERS = {
-    "case": ("case_id", "patient", "patient_id", "subject", "subject_id"),
-    "rater": ("rater_id", "reader", "annotator", "observer"),
+    "case": ("case_id", "patient_id", "subject_id"),
+    "rater": ("rater_id", "reader_id"),
     "path": ("file", "filename", "file_name", "file_path", "mask", "mask_path", "segmentation"),
     "image": ("image_path", "image_file", "scan"),
 }
-ALIASES = {other: column for column, others in _OTHER_HEADERS.items() for other in others}
+ALIASES = SYNONYMS | {each: column for column, others in _OTHER_HEADERS.items() for each in others}
 _NOT_RATERS = ("case", "image", "structure", "foreground", "labels")
 NO_FILE = ("", "-", "na", "n/a")
 
@@ -34,6 +36,7 @@ class Manifest:
         self._path, self._guard = path, guard
         self._absent: list[str] = []
         self._lines: dict[tuple[str, str], int] = {}
+        self._listings: dict[Path, defaultdict[str, list[Path]]] = {}
         self.entries: list[Entry] = []
         self.images: dict[str, File] = {}
         table = read_table(path, required=["case"], aliases=ALIASES)
@@ -91,11 +94,26 @@ class Manifest:
         name = cell.replace("\\", "/")
         path = self._path.parent / Path(name).expanduser()
         self._guard(path)
-        if os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a name that is too long
-            return File(path, name)
+        if found := self._located(path):
+            self._guard(found)
+            return File(found, name)
         self._absent.append(name)
         return None
 
+    def _located(self, path: Path) -> Path | None:
+        """Find a path whatever its capitals, as Windows and macOS do, where manifests are typed."""
+        if os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a name that is too long
+            return path
+        parent = None if path.parent == path else self._located(path.parent)
+        if parent is None or not parent.is_dir() or not os.access(parent, os.R_OK):
+            return None
+        if parent not in self._listings:
+            self._listings[parent] = defaultdict(list)
+            for each in filter(Path.exists, parent.iterdir()):
+                self._listings[parent][folded(each.name)].append(each)
+        alike = self._listings[parent][folded(path.name)]
+        return alike[0] if len(alike) == 1 else None
+
     @staticmethod
     def _names_a_file(cell: str) -> bool:
-        return SUFFIX.search(cell) is not None or cell.endswith(("/", "\\"))
+        return ENDING.search(cell) is not None or cell.endswith(("/", "\\"))

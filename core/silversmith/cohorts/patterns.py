@@ -7,25 +7,27 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from silversmith.cohorts.results_folder import JOURNAL
 from silversmith.cohorts.sources import File, Guard, unguarded
 from silversmith.errors import InputError
+from silversmith.io.detect import ENDING
 from silversmith.io.limits import check_file_count
 from silversmith.phrases import listed
 
-JOURNAL = ".silversmith-journal"
-"""The file that marks a folder of results, which patterns do not descend into."""
-
-SUFFIX = re.compile(
-    r"\.(?:nii(?:\.gz)?|(?:seg\.)?(?:nrrd|nhdr)|mh[ad]|hdr|(?:ome\.)?tiff?|png|bmp|jpe?g|gif|npy|nc"
-    r"|dcm|zip)$",
-    re.IGNORECASE,
+SYNONYMS = dict.fromkeys(["patient", "subject"], "case") | dict.fromkeys(
+    ["reader", "annotator", "observer"], "rater"
 )
+"""Other words that people use for a placeholder, or for a column of a manifest."""
 
 _VOLUME = re.compile(r"\.(?:nii(?:\.gz)?|nrrd|mha)$", re.IGNORECASE)
 _TOKEN = re.compile(r"(\{[^{}]*\}|\*\*/|\*|\?)")
 _WILDCARDS = {"**/": "(?:[^/]+/)*", "*": "[^/]*", "?": "[^/]"}
 # Of two ways to split names, one must fill the grid of cases and raters this much better.
 _CLEARLY_FULLER = 1.5
+
+
+class NoMatchError(InputError):
+    """No file fits a pattern."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def is_pattern(text: str) -> bool:
 
 def stem(name: str) -> str:
     """Return a file's name without the ending that tells its format."""
-    return SUFFIX.sub("", name)
+    return ENDING.sub("", name)
 
 
 def expand(
@@ -57,7 +59,7 @@ def expand(
     fixed = next((n for n, each in enumerate(segments) if is_pattern(each)), len(segments) - 1)
     root = (base or Path()) / Path(*segments[:fixed]).expanduser()
     rest = "/".join(segments[fixed:])
-    ending = found[0] if (found := SUFFIX.search(rest)) else ""
+    ending = found[0] if (found := ENDING.search(rest)) else ""
     body = stem(rest) if ending else rest.removesuffix(".*")
     splits = [_compile(body, keys, greedy=greedy) for greedy in (False, True)]
 
@@ -65,7 +67,7 @@ def expand(
     other_formats: list[str] = []
     barren: list[str] = []
     for name in _walk(root, "", body.split("/"), guard, barren):
-        has_format = SUFFIX.search(name) is not None
+        has_format = ENDING.search(name) is not None
         if not splits[0].fullmatch(stem(name)):
             continue
         if has_format:
@@ -78,7 +80,7 @@ def expand(
         other = f"{other_formats[0]} has another format"
         raise InputError(f"No file fits {pattern}. {other}: end the pattern with .* to take it.")
     if not names:
-        raise InputError(f"No file fits {pattern}. Check the path, and put it in quotes.")
+        raise NoMatchError(f"No file fits {pattern}. Check the path, and put it in quotes.")
 
     taken = set(map(stem, names))
     notes = [
@@ -104,6 +106,7 @@ def _compile(body: str, keys: Collection[str], *, greedy: bool) -> re.Pattern[st
     decided, seen, parts = "+}" in body, set(), []
     for token in _TOKEN.split(body):
         key = token[1:-1].rstrip("+").casefold()
+        key = key if key in keys else SYNONYMS.get(key, key)
         if not _TOKEN.fullmatch(token):
             parts.append(re.escape(token))
         elif token in _WILDCARDS:
@@ -117,7 +120,7 @@ def _compile(body: str, keys: Collection[str], *, greedy: bool) -> re.Pattern[st
                 f"(?P={key})" if key in seen else f"(?P<{key}>[^/]+{'?' * (not takes_more)})"
             )
             seen.add(key)
-    return re.compile("".join(parts))
+    return re.compile("".join(parts), re.IGNORECASE)
 
 
 def _walk(
@@ -140,10 +143,10 @@ def _walk(
             if entry.is_dir(follow_symlinks=False):
                 yield from _walk(root, f"{inside}{entry.name}/", segments, guard, [])
         return
-    loose = re.compile(".*".join(map(re.escape, _TOKEN.split(segments[0])[::2])))
+    loose = re.compile(".*".join(map(re.escape, _TOKEN.split(segments[0])[::2])), re.IGNORECASE)
     if len(segments) == 1:
         fitting = [inside + entry.name for entry in entries if loose.fullmatch(stem(entry.name))]
-        if inside and not any(SUFFIX.search(name) or (root / name).is_dir() for name in fitting):
+        if inside and not any(ENDING.search(name) or (root / name).is_dir() for name in fitting):
             barren.append(inside)
         yield from fitting
         return

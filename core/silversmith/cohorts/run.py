@@ -12,11 +12,11 @@ from silversmith.cohorts.cohort import Case, Cohort
 from silversmith.cohorts.conventions import conventions
 from silversmith.cohorts.find import find_cohort, pair_predictions
 from silversmith.cohorts.outcome import Outcome
-from silversmith.cohorts.patterns import JOURNAL
 from silversmith.cohorts.results import TABLES, CohortResults
+from silversmith.cohorts.results_folder import CONVENTIONS, JOURNAL, MASKS, REPORT, read_consensus
 from silversmith.cohorts.settings import Rules
 from silversmith.cohorts.sources import File, file_stamp
-from silversmith.cohorts.work import FORMAT, MASKS, Work, work_through
+from silversmith.cohorts.work import FORMAT, Work, work_through
 from silversmith.errors import InputError
 from silversmith.io.load import PathLike
 from silversmith.io.tables import write_table
@@ -24,9 +24,6 @@ from silversmith.io.write import replacing
 from silversmith.metrics.scores import OK
 from silversmith.progress import Progress, silent
 from silversmith.threads import thread_count
-
-REPORT = "report.html"
-CONVENTIONS = "conventions.json"
 
 _HAS_REFERENCE = "has_reference"
 _BUSY_THREADS = 2
@@ -51,7 +48,8 @@ def fuse_cohort(
     Parameters
     ----------
     masks
-        A pattern such as ``"DIR/{case}/{rater}.nii.gz"``, a manifest, or one case's files.
+        A pattern such as ``"DIR/{case}/{rater}.nii.gz"``, a manifest, a folder for each rater,
+        or one case's files.
     out
         The folder for the fused masks, the tables and the report. Cases that it already holds,
         from the same files and rules, are not computed again. Without it nothing is written.
@@ -109,9 +107,11 @@ def compare_cohort(
     """Score predictions against the references of the same names. See `fuse_cohort`.
 
     Each side is a folder, or a pattern with ``{case}``; ``{method}`` tells several methods apart.
+    The results of `fuse_cohort`, as a folder, stand for their consensus.
     """
     checked = Rules.of(**rules)
-    cohort = pair_predictions(predictions, references, images=images, exclude=exclude)
+    fused = read_consensus(Path(references).expanduser())
+    cohort = pair_predictions(predictions, fused or references, images=images, exclude=exclude)
     return run_cohort(
         cohort,
         checked,

@@ -98,6 +98,11 @@ class Rules:
         """Return these rules with some options replaced."""
         return self.of(**self.to_dict() | options)
 
+    def for_predictions(self) -> Self:
+        """Return the rules with which to begin scoring against a consensus made by these."""
+        kept = ("drawn", "tolerance", "resample", "reading")
+        return self.of(**{name: getattr(self, name) for name in kept})
+
     def check_label(self, *, found: bool) -> None:
         """Refuse a label that none of the files holds, where all scores would be of nothing."""
         if self.label not in (None, EACH_LABEL, ALL_LABELS) and not found:

@@ -9,12 +9,11 @@ from pathlib import Path
 
 import xarray as xr
 
+from silversmith.io.detect import DETACHED_HEADERS
 from silversmith.io.folders import list_files
 
 Guard = Callable[[Path], object]
 """Raises for a path that may not be looked at. A server sets one; a command needs none."""
-
-_HEADERS = (".mhd", ".nhdr", ".hdr")
 
 
 def unguarded(path: Path) -> None:
@@ -34,7 +33,7 @@ class File:
         """List the files that hold its content: a folder's, or a header's and its data."""
         if self.path.is_dir():
             return list_files(self.path, name=self.name)
-        if self.path.suffix.lower() in _HEADERS:
+        if self.path.suffix.lower() in DETACHED_HEADERS:
             return sorted(self.path.parent.glob(f"{glob.escape(self.path.stem)}.*"))
         return [self.path]
 

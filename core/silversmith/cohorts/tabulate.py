@@ -1,6 +1,8 @@
 """Lay outcomes out as tables, with a row also for everything that has no score."""
 
 import math
+import shlex
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -12,7 +14,7 @@ import pandas as pd
 from silversmith.cohorts.cohort import in_order
 from silversmith.cohorts.drawings import OBJECT
 from silversmith.cohorts.gather import ON_VALUES, one_structure
-from silversmith.cohorts.outcome import LEVELS, Finding, Outcome, Verdict
+from silversmith.cohorts.outcome import LEVELS, Answer, Finding, Outcome, Verdict
 from silversmith.metrics.scores import BOTH_EMPTY, FAILED, FAILURE, MISSING, OK, ScoreColumns
 from silversmith.phrases import listed
 
@@ -125,7 +127,7 @@ class Tabulation:
         self._findings.append(row)
         if finding.answers:
             question = self.questions.setdefault(repr(finding.answers), Question(finding, set()))
-            question.cases.add(case)
+            question.cases.update([case] if case else [])
 
     def _add_failure(self, head: Outcome, rater: str, status: str) -> None:
         self._scores.add((head.case, rater, head.structure), [(FAILURE, math.nan, "", status)])
@@ -148,6 +150,8 @@ class Tabulation:
         crossed = self._key == "method" or sum(counts) >= _CROSSED_SHARE * cells
         if not crossed:
             self._warn("missing", "Most raters have few cases, so their absences are not listed.")
+        if crossed and self._key == "rater":
+            self._add_rare_raters(len(counts))
         for head in self.heads:
             present = [rater for rater in head.raters if rater in self._raters]
             for rater in (rater for rater in self._raters if crossed and rater not in present):
@@ -161,6 +165,17 @@ class Tabulation:
                 self._add_undrawn(head, present)
             else:
                 self._add_case(head, head.structure, MISSING)
+
+    def _add_rare_raters(self, cases: int) -> None:
+        """Point out those who may be no raters, but stray files such as "ann (copy)"."""
+        for rater, count in Counter(r for head in self.heads for r in head.raters).items():
+            if count < _CROSSED_SHARE * cases:
+                message = (
+                    f"{rater} has a file in only {count} of {cases} cases. "
+                    f"If that is no rater, leave it out (--exclude {shlex.quote(rater)})."
+                )
+                leave_out = Answer(f"leave out {rater}", "exclude", rater)
+                self._add_finding(Finding("warning", "files", rater, message, [leave_out]))
 
     def _add_refusal(self, head: Outcome, present: list[str]) -> None:
         causes = {problem.rater: f"{FAILED}: {problem.message}" for problem in head.problems}

@@ -9,10 +9,11 @@ from pathlib import Path
 from silversmith.batches.failures import Failure
 from silversmith.batches.run import Workers, run_batch
 from silversmith.cohorts.cohort import REFERENCE, Case, Cohort
-from silversmith.cohorts.fusing import folder_name, fuse, structure_groups
+from silversmith.cohorts.fusing import fuse, structure_groups
 from silversmith.cohorts.gather import CaseRefusedError, Gathering, gather
 from silversmith.cohorts.outcome import Finding, Outcome, Verdict
 from silversmith.cohorts.preflight import inspect
+from silversmith.cohorts.results_folder import masks_folder
 from silversmith.cohorts.scoring import score_predictions, score_raters
 from silversmith.cohorts.settings import Rules
 from silversmith.cohorts.sources import digest, file_stamp
@@ -22,9 +23,6 @@ from silversmith.threads import cached_property
 
 FORMAT = 1
 """The version of stored outcomes and conventions."""
-
-MASKS = "consensus"
-"""The folder, among the results, that holds each case's fused masks."""
 
 
 @dataclass(frozen=True)
@@ -95,11 +93,11 @@ class Work:
                 verdicts += score_raters(gathering, layer, tolerance=self.rules.tolerance)
             cautions |= dict.fromkeys(layer.fusion.cautions)
             if self.folder is not None:
-                alone = case.structure or "".join(names) * (
-                    self.rules.separately or len(groups) > 1
-                )
-                folder = self.folder / MASKS / folder_name(case.name) / folder_name(alone)
-                for path in layer.write(folder, like=next(iter(case.masks.values())).name):
+                apart = self.rules.separately or len(groups) > 1
+                alone = case.structure or ("".join(names) if apart else "")
+                folder = self.folder / masks_folder(case.name, alone)
+                like = next(iter(case.masks.values())).name
+                for path in layer.write(folder, like=like, chosen=bool(alone)):
                     files[path.relative_to(self.folder).as_posix()] = file_stamp(path)
         findings = [*outcome.findings, *(Finding("warning", "fit", "", each) for each in cautions)]
         if len(groups) > 1 and not self.rules.separately:

@@ -19,6 +19,15 @@ _MARKS = {
 _DATA_FILE = re.compile(r"\.(z?raw|img)(\.gz)?$", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(xlsx|docx|pptx|od[stp]|jar)$", re.IGNORECASE)  # zip archives too
 
+ENDING = re.compile(
+    r"\.(?:(?:nii|hdr)(?:\.gz)?|(?:seg\.)?(?:nrrd|nhdr)|mh[ad]|(?:ome\.)?tiff?|png|bmp|jpe?g|gif|npy"
+    r"|nc|dcm|ima|zip)$",
+    re.IGNORECASE,
+)
+"""The end of a name that was meant as an image's."""
+
+DETACHED_HEADERS = (".hdr", ".mhd", ".nhdr")
+
 FORMATS = "NIfTI, NRRD, MetaImage, DICOM, TIFF, PNG, JPEG, BMP, GIF, .npy, netCDF and zip"
 
 
@@ -43,5 +52,5 @@ def detect(path: Path) -> str | None:
 def header_of(path: Path) -> Path | None:
     """The header beside a file of bare voxels, such as the .hdr of an .img."""
     stem = _DATA_FILE.sub("", path.name)
-    headers = (path.with_name(stem + end) for end in (".hdr", ".hdr.gz", ".mhd", ".nhdr"))
+    headers = (path.with_name(stem + end) for end in (*DETACHED_HEADERS, ".hdr.gz"))
     return next(filter(Path.is_file, headers), None) if stem != path.name else None

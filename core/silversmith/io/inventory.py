@@ -1,7 +1,6 @@
 """Sort a folder of uploaded files into the scans that it holds."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,16 +9,10 @@ from tempfile import mkdtemp
 from typing import Any, Self
 
 from silversmith.errors import InputError
-from silversmith.io.detect import header_of
+from silversmith.io.detect import DETACHED_HEADERS, ENDING, header_of
 from silversmith.io.folders import natural_order, survey, unpack
 from silversmith.io.load import could_be_slices
 from silversmith.io.settings import STACK
-
-_ENDING = re.compile(
-    r"(\.(seg|ome))?\.(nii|hdr|nrrd|nhdr|mh[ad]|dcm|ima|tiff?|png|jpe?g|bmp|gif|npy|nc|zip)(\.gz)?$",
-    re.IGNORECASE,
-)
-_DETACHED_HEADERS = (".hdr", ".mhd", ".nhdr")
 
 
 @dataclass(frozen=True)
@@ -41,7 +34,7 @@ class Source:
     @property
     def title(self) -> str:
         """The name without its format's ending."""
-        return _ENDING.sub("", self.name) or self.name
+        return ENDING.sub("", self.name) or self.name
 
     def with_options(self, **options: Any) -> Self:
         return replace(self, options={**self.options, **options})
@@ -91,9 +84,9 @@ def take_inventory(folder: Path) -> Inventory:
         f"{source(archive).name} is an archive in an archive. Unpack the outer one first."
         for archive in contents.archives
     ]
-    headed = {path.parent for path in contents.images if path.suffix.lower() in _DETACHED_HEADERS}
+    headed = {path.parent for path in contents.images if path.suffix.lower() in DETACHED_HEADERS}
     for path in contents.other:
-        meant = _ENDING.search(path.name) or (path.parent == folder and folder not in headed)
+        meant = ENDING.search(path.name) or (path.parent == folder and folder not in headed)
         if not header_of(path):
             # Reading what was meant as an image says what is wrong with it.
             found.sources += [source(path)] if meant else []

@@ -17,6 +17,7 @@ from silversmith.errors import InputError
 from silversmith.io.limits import MAX_TABLE_BYTES
 from silversmith.io.load import PathLike
 from silversmith.io.numbers import as_numbers
+from silversmith.io.text import decode
 from silversmith.io.write import replacing
 
 _SEPARATORS = ",;\t|"
@@ -152,11 +153,7 @@ def _check_length(name: str, size: int) -> None:
 
 def _splits(data: bytes, name: str) -> list[Iterator[_Row]]:
     """The rows that each separator would give."""
-    from bs4 import UnicodeDammit
-
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or _END in text:
-        raise InputError(f"{name} is neither text nor an .xlsx workbook. Save it as UTF-8 CSV.")
+    text = decode(data, name)
 
     def rows(separator: str) -> Iterator[_Row]:
         lines = io.StringIO(f"{text}\n{_END}", newline="")

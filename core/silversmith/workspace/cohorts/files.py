@@ -8,16 +8,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from silversmith.cohorts.cohort import Cohort, Entry
-from silversmith.cohorts.find import find_cohort
+from silversmith.cohorts.find import IMAGE, find_cohort
 from silversmith.cohorts.layouts import propose_layouts
+from silversmith.cohorts.results_folder import fused_masks
 from silversmith.cohorts.sources import Held, Source
 from silversmith.errors import InputError
-from silversmith.workspace.cohorts.record import CohortRecord, Selection
+from silversmith.threads import cached_property
+from silversmith.workspace.cohorts.record import CohortRecord, Selection, cohort_row
 from silversmith.workspace.folders import Folders
 from silversmith.workspace.project import Project
 from silversmith.workspace.scans import Scan, Scans
 
 _NO_SCAN = "Masks without a scan"
+_FUSED = """
+    SELECT path, content FROM cohort_masks JOIN cohort_outcomes ON id = outcome_id
+    WHERE cohort_id = ?
+"""
 
 
 class CohortFiles:
@@ -41,7 +47,7 @@ class CohortFiles:
         if self._record.origin == "scans":
             return []
         try:
-            return propose_layouts(self._folder, self.guard)
+            return propose_layouts(self._folder, self.guard, self._references)
         except OSError as error:
             raise InputError(
                 f"{self._folder} cannot be listed ({error.strerror}). Check it."
@@ -57,17 +63,47 @@ class CohortFiles:
             selection.masks.strip(),
             images=selection.images.strip() or None,
             exclude=selection.exclude,
+            reference=selection.reference,
+            known=self._references,
             base=self._folder,
             guard=self.guard,
         )
 
     def guard(self, path: Path) -> None:
         """Refuse a path that is neither one of the uploads nor in an allowed folder."""
-        uploaded = self._record.origin == "upload" and Path(os.path.normpath(path)).is_relative_to(
-            self._folder
-        )
-        if not uploaded:
+        inside = Path(os.path.normpath(path)).is_relative_to(self._folder)
+        if self._record.origin == "upload" and inside:
+            return
+        if self._consensus is None:
             Folders(self._project).resolve(path)
+        else:
+            self._consensus.guard(path)
+
+    def fused(self) -> dict[str, Path]:
+        """Return the files that fusing has made, by their paths within a folder of results."""
+        with self._project.read() as db:
+            rows = db.execute(_FUSED, (self._record.id,)).fetchall()
+        return {name: self._project.arrays.path(content) for name, content in rows}
+
+    def as_references(self) -> list[Entry]:
+        """Return the consensus masks, with the grey images that they lie on."""
+        record = self._record
+        masks = list(fused_masks(self.fused(), record.rules.method)) if record.finished else []
+        if not masks:
+            raise InputError(f"{record.name} has no consensus to score against. Run it first.")
+        images = {case.name: case.image for case in self.find(record.selection).cases}
+        return masks + [Entry(case, IMAGE, image) for case, image in images.items() if image]
+
+    @cached_property
+    def _consensus(self) -> "CohortFiles | None":
+        if self._record.against is None:
+            return None
+        row = cohort_row(self._project, self._record.against)
+        return CohortFiles(self._project, CohortRecord.from_row(row))
+
+    @cached_property
+    def _references(self) -> list[Entry]:
+        return self._consensus.as_references() if self._consensus else []
 
     def _from_scans(self, selection: Selection) -> Cohort:
         scans = Scans(self._project)
@@ -84,13 +120,15 @@ class CohortFiles:
                 entries.append(Entry(case, rater, held(scan)))
                 if scan.image_id is not None:
                     images[case] = held(scans.get(scan.image_id))
-        return Cohort.of(entries, images, exclude=selection.exclude)
+        entries += [entry for entry in self._references if entry.rater != IMAGE]
+        return Cohort.of(entries, images, exclude=selection.exclude, reference=selection.reference)
 
 
-def masks_by_case(scans: Iterable[Scan]) -> dict[str, dict[str, Scan]]:
+def masks_by_case(scans: Iterable[Scan], *, fewest: int = 2) -> dict[str, dict[str, Scan]]:
     """Group a project's masks by their scan, and by their own name as the rater.
 
-    A mask without a scan belongs to the folder that its name begins with.
+    A mask without a scan belongs to the folder that its name begins with. Scans with fewer than
+    `fewest` masks are left out.
     """
     everything = {scan.id: scan for scan in scans}
     image_names = Counter(scan.name for scan in everything.values() if scan.kind == "image")
@@ -104,4 +142,4 @@ def masks_by_case(scans: Iterable[Scan]) -> dict[str, dict[str, Scan]]:
             rater = mask.name
         raters = cases.setdefault(case or _NO_SCAN, {})
         raters[f"{rater} (no. {mask.id})" if rater in raters or not rater else rater] = mask
-    return {case: raters for case, raters in cases.items() if len(raters) > 1}
+    return {case: raters for case, raters in cases.items() if len(raters) >= fewest}

@@ -13,11 +13,15 @@ Origin = Literal["scans", "upload", "server"]
 
 @dataclass(frozen=True)
 class Selection:
-    """Which files form the cohort: the arguments of `find_cohort`, within the cohort's folder."""
+    """Which files form the cohort: the arguments of `find_cohort`, within the cohort's folder.
+
+    An empty `reference` says that one of the raters is to be the reference, but not yet which.
+    """
 
     masks: str = ""
     images: str = ""
     exclude: tuple[str, ...] = ()
+    reference: str | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class CohortRecord:
     ----------
     folder
         The server's folder that holds its files, if one does.
+    against
+        The cohort whose consensus its masks are scored against.
     finished
         Whether the latest run has ended, so that there are results.
     """
@@ -36,6 +42,7 @@ class CohortRecord:
     name: str
     origin: Origin
     folder: str
+    against: int | None
     selection: Selection
     rules: Rules
     finished: bool
@@ -45,11 +52,16 @@ class CohortRecord:
         """Return the cohort in a row of the ``cohorts`` table."""
         chosen = json.loads(row["selection"])
         return cls(
-            **{column: row[column] for column in ("id", "name", "origin", "folder")},
+            **{column: row[column] for column in ("id", "name", "origin", "folder", "against")},
             selection=Selection(**chosen | {"exclude": tuple(chosen["exclude"])}),
             rules=Rules.of(**json.loads(row["rules"])),
             finished=row["conventions"] is not None,
         )
+
+    @property
+    def compares(self) -> bool:
+        """Whether its masks are predictions to score, and not raters' to fuse."""
+        return self.selection.reference is not None
 
     @property
     def subject(self) -> str:

@@ -11,7 +11,8 @@ from silversmith.cohorts.cohort import Case, Cohort
 from silversmith.cohorts.conventions import conventions
 from silversmith.cohorts.outcome import Outcome
 from silversmith.cohorts.results import CohortResults
-from silversmith.cohorts.run import REPORT, publish
+from silversmith.cohorts.results_folder import REPORT
+from silversmith.cohorts.run import publish
 from silversmith.cohorts.sources import guard_sources
 from silversmith.cohorts.view import CaseView
 from silversmith.cohorts.work import Work, work_through
@@ -30,10 +31,6 @@ _ONE_OUTCOME = "FROM cohort_outcomes WHERE cohort_id = ? AND case_name = ? AND s
 _IMAGE = """
     SELECT image_id FROM cohort_scans JOIN scans ON id = scan_id
     WHERE cohort_id = ? AND case_name = ?
-"""
-_MASKS = """
-    SELECT path, content FROM cohort_masks JOIN cohort_outcomes ON id = outcome_id
-    WHERE cohort_id = ?
 """
 
 
@@ -111,7 +108,6 @@ class FinishedRun:
             )
             outcomes = (Outcome.from_dict(json.loads(text)) for (text,) in stored)
             self.results = CohortResults(outcomes, json.loads(row["conventions"]))
-            self._masks = db.execute(_MASKS, (cohort_id,)).fetchall()
 
     def view(self, case: str, structure: str) -> CaseView:
         return CaseView.of(self.results, self._case(case, structure), structure)
@@ -120,7 +116,7 @@ class FinishedRun:
         """Add a case's consensus to the project's masks, and its image if that is not there yet."""
         view, scans = self.view(case, structure), Scans(self._project)
         if view.consensus is None:
-            raise InputError(f"Nobody drew {structure} in {case}. Choose another case.")
+            raise InputError(f"There is no consensus on {structure} in {case}. Choose another.")
         with self._project.read() as db:
             image_id = db.value(_IMAGE, self.record.id, case)
         if image_id is None and view.has_image:
@@ -139,24 +135,24 @@ class FinishedRun:
         """Write the folder that the command would have written."""
         publish(self.results, folder)
         self.write_report(folder / REPORT)
-        for name, content in self._masks:
+        for name, path in self._files.fused().items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self._project.arrays.path(content), folder / name)
+            shutil.copyfile(path, folder / name)
         return folder
 
     @cached_property
-    def _opened(self) -> tuple[CohortFiles, Cohort]:
-        files = CohortFiles(self._project, self.record)
-        return files, files.find(self.record.selection)
+    def _files(self) -> CohortFiles:
+        return CohortFiles(self._project, self.record)
+
+    @cached_property
+    def _cohort(self) -> Cohort:
+        return self._files.find(self.record.selection)
 
     def _case(self, name: str, structure: str) -> Case:
         cohort_row(self._project, self.record.id)
-        files, cohort = self._opened
-        case = cohort.case(name, structure)
-        if self.record.origin != "scans":
-            guard_sources(case.sources(), files.guard)
-        if self.record.origin == "server" and case.stamp != self.results.stamps.get(
-            (case.name, case.structure)
-        ):
+        case = self._cohort.case(name, structure)
+        guard_sources(case.sources(), self._files.guard)
+        scored = self.results.stamps.get((case.name, case.structure))
+        if self.record.origin == "server" and case.stamp != scored:
             raise InputError(f"The files of {name} have changed since they were scored. Run again.")
         return case

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from silversmith.cohorts.manifest import TABLE_SUFFIXES
-from silversmith.cohorts.patterns import SUFFIX
 from silversmith.errors import InputError
-from silversmith.io.detect import detect, header_of
+from silversmith.io.detect import ENDING, detect, header_of
 from silversmith.io.folders import list_files
 from silversmith.io.inventory import Source, take_inventory
 from silversmith.io.read import read_segments
@@ -29,7 +28,7 @@ def files_to_keep(folder: Path) -> Iterator[tuple[str, Path]]:
     for path in list_files(folder, name="The upload"):
         kind, name = detect(path), path.name.lower()
         # A damaged image is kept too, or it would pass for a missing one.
-        wanted = kind or SUFFIX.search(name) or name.endswith(TABLE_SUFFIXES) or header_of(path)
+        wanted = kind or ENDING.search(name) or name.endswith(TABLE_SUFFIXES) or header_of(path)
         if wanted and kind != "dicom" and not name.endswith(".dcm"):
             yield path.relative_to(folder).as_posix(), path
     for source in inventory.sources:

@@ -1,10 +1,12 @@
 -- `conventions` is set once every case has its outcome, and cleared when a run starts.
+-- `against` is the cohort whose consensus this one's masks are scored against.
 CREATE TABLE cohorts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
     name TEXT NOT NULL,
     origin TEXT NOT NULL CHECK (origin IN ('scans', 'upload', 'server')),
     folder TEXT NOT NULL,
+    against INTEGER REFERENCES cohorts ON DELETE CASCADE,
     selection TEXT NOT NULL,
     rules TEXT NOT NULL,
     conventions TEXT
@@ -37,6 +39,10 @@ CREATE TABLE cohort_masks (
     path TEXT NOT NULL,
     content TEXT NOT NULL REFERENCES arrays
 );
+
+CREATE TRIGGER scores_go_with_their_consensus AFTER UPDATE OF conventions ON cohorts BEGIN
+    UPDATE cohorts SET conventions = NULL WHERE against = new.id;
+END;
 
 -- A consensus holds a mask's own outline, so it goes when the mask does.
 CREATE TRIGGER cohort_outcomes_go_with_their_scans AFTER DELETE ON cohort_scans BEGIN

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import panel as pn
 
@@ -12,14 +13,15 @@ from silversmith.errors import InputError
 from silversmith.metrics.scores import OK
 from silversmith.workspace.cohorts.runs import FinishedRun
 from silversmith_dashboard.components.buttons import button
-from silversmith_dashboard.components.layout import Slot, fields
+from silversmith_dashboard.components.layout import Part, Slot, fields
 from silversmith_dashboard.components.slice_viewer import Overlay, SliceViewer
 from silversmith_dashboard.components.table import Row, Table
-from silversmith_dashboard.components.text import problem, text
+from silversmith_dashboard.components.text import caution, problem, text
 from silversmith_dashboard.components.toggle import toggle
 from silversmith_dashboard.session import Session
 
 _MOST_ROWS = 5000
+_SAYINGS = {"problem": problem, "warning": caution, "note": partial(text, muted=True)}
 _LOOKS = {"outlines": "Outlines", "probability": "Probability", "both": "Both"}
 
 
@@ -34,17 +36,19 @@ class CasesView:
             _listed(row, run.results)
             for row in run.results.cases.head(_MOST_ROWS).to_dict("records")
         ]
-        columns = {"title": "Case", "disagreement": "Disagreement"}
+        heading = "1 − Dice" if run.results.has_reference else "Disagreement"
+        columns = {"title": "Case", "disagreement": heading}
         listing = Table(columns, rows, on_select=self._choose, sizing_mode="stretch_both")
         self._scores = Table({}, empty="", max_height=172)
         self._notes = Slot(max_height=190, styles={"overflow": "hidden auto"})
         self._look = toggle(
             "Overlay", _LOOKS, lambda _: viewer.set_overlays(self._overlays()), value="both"
         )
-        actions = fields(button("Worst slice", self._go_to_worst), button("Save mask", self._keep))
-        left = pn.Column(
-            listing, self._notes, self._look, actions, width=268, sizing_mode="stretch_height"
-        )
+        worst = button("Worst slice", self._go_to_worst)
+        actions: list[Part] = [worst]
+        if not run.results.has_reference:
+            actions = [self._look, fields(worst, button("Save mask", self._keep))]
+        left = pn.Column(listing, self._notes, *actions, width=268, sizing_mode="stretch_height")
         right = pn.Column(
             viewer, self._scores, sizing_mode="stretch_both", styles={"min-width": "0"}
         )
@@ -75,14 +79,20 @@ class CasesView:
         )
         self._notes.show(
             *(
-                text(message, muted=True) if level == "note" else problem(message)
+                _SAYINGS[level](message)
                 for level, message in zip(findings["level"], findings["message"], strict=True)
             )
         )
 
     def _show(self, case: CaseView) -> None:
         self._case = case
-        self._viewer.show(case.image, self._overlays(), reset=True)
+        # The viewer would stretch the votes up to white, under the white outline.
+        image = (
+            case.image
+            if case.has_image
+            else case.image.copy(deep=False, data=np.broadcast_to(np.uint8(0), case.image.shape))
+        )
+        self._viewer.show(image, self._overlays(), reset=True)
         self._go_to_worst()
 
     def _refuse(self, error: BaseException) -> None:

@@ -1,21 +1,23 @@
 """How a cohort's files are named, and which cases and raters that gives."""
 
+from dataclasses import replace
 from functools import partial
 
+from silversmith.cohorts.cohort import Cohort
 from silversmith.errors import InputError
 from silversmith.workspace.cohorts.files import CohortFiles
 from silversmith.workspace.cohorts.record import Selection
-from silversmith_dashboard.components.controls import text_input
+from silversmith_dashboard.components.controls import distinct_names, select, text_input
 from silversmith_dashboard.components.layout import Slot, card
 from silversmith_dashboard.components.table import Row, Table
-from silversmith_dashboard.components.text import problem, text
+from silversmith_dashboard.components.text import caution, problem, text
 from silversmith_dashboard.pages.consensus.form import RulesForm
 from silversmith_dashboard.session import Session
 
 _ROWS_SHOWN = 1000
 _ADVICE = (
-    "Files are paired by name. A pattern holds {rater}, and may hold {case}, {structure} and *. "
-    "A manifest is a table with the columns case, rater and path."
+    "Files are paired by name. In a pattern, {{case}}, {{{who}}} and {{structure}} stand for those "
+    "names, and * for anything. A manifest is a table with the columns case, rater and path."
 )
 
 
@@ -38,8 +40,13 @@ class FilesView:
         self._others = Table(
             {"layout": "Layouts that fit"}, on_select=self._take, empty="", max_height=140
         )
-        naming = card("File names", text(_ADVICE, muted=True), self._masks, images, self._others)
-        found = card("Cases and raters", self._found, self._table)
+        self._who = "method" if form.record.compares else "rater"
+        advice = text(_ADVICE.format(who=self._who), muted=True)
+        naming = card("File names", advice, self._masks, images, self._others)
+        self._reference = select("References", on_change=self._refer, max_width=320)
+        self._chooses = form.record.compares and form.record.against is None
+        choice = [self._reference] if self._chooses else []
+        found = card(f"Cases and {self._who}s", *choice, self._found, self._table)
         self.view = Slot(*([found] if form.record.origin == "scans" else [naming, found]))
         session.run(
             lambda: [{"layout": each} for each in self._opened().layouts()],
@@ -60,22 +67,31 @@ class FilesView:
         files = self._files = self._files or CohortFiles(self._session.project, self._form.record)
         return files
 
-    def _find(self, selection: Selection) -> tuple[str, tuple[str, ...], list[Row]]:
-        files = self._opened()
-        cohort = files.find(selection)
-        rows: list[Row] = [
-            {"case": case.name, "rater": rater, "structure": case.structure, "file": source.name}
+    def _refer(self, rater: str | None) -> None:
+        if rater and rater != self._form.selection.reference:
+            self._form.select(reference=rater)
+
+    def _find(self, selection: Selection) -> Cohort:
+        """While the references are being chosen, they are listed under their own name."""
+        return self._opened().find(
+            replace(selection, reference=None) if self._chooses else selection
+        )
+
+    def _show(self, cohort: Cohort) -> None:
+        if self._chooses:
+            chosen = self._form.selection.reference
+            names = {"": "Choose…"} | {rater: rater for rater in cohort.raters}
+            self._reference.param.update(
+                options=distinct_names(names), value=chosen if chosen in names else ""
+            )
+        summary = cohort.summary("Methods and references" if self._who == "method" else "Raters")
+        self._found.show(text(summary), *map(caution, cohort.notes))
+        rows = [
+            {"case": case.name, self._who: rater, "structure": case.structure, "file": source.name}
             for case in cohort.cases[:_ROWS_SHOWN]
             for rater, source in case.masks.items()
-        ]
-        return str(cohort), cohort.notes, rows[:_ROWS_SHOWN]
-
-    def _show(self, found: tuple[str, tuple[str, ...], list[Row]]) -> None:
-        summary, notes, rows = found
-        self._found.show(text(summary), *map(problem, notes))
-        keys = [
-            key for key in ("case", "rater", "structure", "file") if any(row[key] for row in rows)
-        ]
+        ][:_ROWS_SHOWN]
+        keys = [key for key in rows[0] if any(row[key] for row in rows)] if rows else []
         self._table.show(rows, {key: key.capitalize() for key in keys})
 
     def _refuse(self, error: BaseException) -> None:

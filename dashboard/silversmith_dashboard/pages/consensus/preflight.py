@@ -11,7 +11,7 @@ from silversmith.cohorts.tabulate import Question
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.layout import Slot, card
 from silversmith_dashboard.components.table import Table
-from silversmith_dashboard.components.text import problem, text
+from silversmith_dashboard.components.text import caution, problem, text
 from silversmith_dashboard.pages.consensus.state import Following
 from silversmith_dashboard.session import Session
 
@@ -25,7 +25,7 @@ _OPTION_ADVICE = re.compile(r"(?<=\.) [A-Z][^.]*\(--.*")
 def preflight_view(session: Session, state: Following, results: CohortResults) -> pn.Column:
     grid = Table({}, empty="", max_height=320)
     findings = Table(
-        {key: key.capitalize() for key in ("level", "case", "rater", "message")},
+        {"level": "Level", "case": "Case", "rater": results.key.capitalize(), "message": "Message"},
         results.preflight.head(_MOST_ROWS).to_dict("records"),
         empty="Nothing was found: every file opens, fits the others and holds the same labels.",
         max_height=420,
@@ -39,7 +39,9 @@ def preflight_view(session: Session, state: Following, results: CohortResults) -
     session.run(partial(preflight_grid, results), show, key=grid)
     questions = [_question(state, each) for each in results.questions[:_QUESTIONS_SHOWN]]
     legend = text(_LEGEND, muted=True)
-    return Slot(*questions, card("Cases by raters", legend, grid), card("Findings", findings))
+    return Slot(
+        *questions, card(f"Cases by {results.key}s", legend, grid), card("Findings", findings)
+    )
 
 
 def _question(state: Following, question: Question) -> pn.Column:
@@ -54,6 +56,5 @@ def _question(state: Following, question: Question) -> pn.Column:
     scope = text("The answer holds for all cases.", muted=True, width=220, align="center")
     # The buttons take the place of the sentences that name the command's options.
     found = _OPTION_ADVICE.sub("", finding.message)
-    return card(
-        "", problem(where + found), pn.FlexBox(*answers, scope, sizing_mode="stretch_width")
-    )
+    say = problem if finding.level == "problem" else caution
+    return card("", say(where + found), pn.FlexBox(*answers, scope, sizing_mode="stretch_width"))

@@ -38,7 +38,7 @@ class Following(param.Parameterized):
     opened = param.ClassSelector(class_=Opened)
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._session, self.cohorts = session, Cohorts(session.project)
         self.progress = JobProgress(session, on_finish=self._finished)
 
@@ -63,7 +63,7 @@ class Following(param.Parameterized):
 
         def work() -> int:
             record = make(self.cohorts)
-            if record.origin == "scans":
+            if record.origin == "scans" and record.selection.reference != "":
                 self.cohorts.start(record.id, record.selection, record.rules)
             return record.id
 
@@ -100,7 +100,9 @@ class Following(param.Parameterized):
 
     def _show(self, found: tuple[list[CohortRecord], Opened | None]) -> None:
         records, opened = found
-        self._session.remember(consensus=opened.record.id if opened else 0)
+        shown = opened.record.id if opened else 0
+        if shown != self._session.recall("consensus"):
+            self._session.remember(consensus=shown, case=None)
         self.progress.follow(opened.job if opened else None)
         with param.parameterized.discard_events(self):
             self.param.update(records=records, opened=opened)

@@ -8,28 +8,35 @@ import panel as pn
 
 from silversmith.cohorts.digest import method_in_words
 from silversmith.io.write import file_name
+from silversmith.phrases import listed
 from silversmith.workspace.cohorts.runs import FinishedRun
-from silversmith_dashboard.components.buttons import button
+from silversmith_dashboard.components.buttons import button, item_actions
 from silversmith_dashboard.components.controls import distinct_names, select
 from silversmith_dashboard.components.downloads import download
-from silversmith_dashboard.components.layout import Slot, empty_state, fields, page_layout, section
+from silversmith_dashboard.components.layout import Slot, empty_state, page_layout, section
 from silversmith_dashboard.components.slice_viewer import SliceViewer
 from silversmith_dashboard.components.text import problem, text
-from silversmith_dashboard.components.toggle import toggle
+from silversmith_dashboard.components.toggle import tabs
 from silversmith_dashboard.pages.consensus.cases import CasesView
 from silversmith_dashboard.pages.consensus.files import FilesView
 from silversmith_dashboard.pages.consensus.form import RulesForm
 from silversmith_dashboard.pages.consensus.preflight import preflight_view
-from silversmith_dashboard.pages.consensus.raters import raters_view
-from silversmith_dashboard.pages.consensus.sources import new_consensus
+from silversmith_dashboard.pages.consensus.sources import new_comparison, new_consensus
 from silversmith_dashboard.pages.consensus.state import Following, Opened
+from silversmith_dashboard.pages.consensus.summary import summary_view
 from silversmith_dashboard.session import Session
 
 _NEW = 0
-_TABS = {"cases": "Cases", "raters": "Raters", "preflight": "Pre-flight", "files": "Files"}
+_TABS = {
+    "cases": "Cases",
+    "summary": "Summary",
+    "preflight": "Pre-flight",
+    "files": "Files",
+    "options": "Options",
+}
 _DOWNLOADS = (
     ("Report (HTML)", ".html", FinishedRun.write_report),
-    ("Masks and tables (ZIP)", "", FinishedRun.write),
+    ("All results (ZIP)", "", FinishedRun.write),
 )
 
 
@@ -43,8 +50,9 @@ class _Page:
         self._form: RulesForm | None = None
         self._files: FilesView | None = None
         self._state.param.watch(lambda _: self._show(), "opened")
-        self._list = select("Consensus", on_change=self._choose)
-        self._tabs = toggle("Results", _TABS, lambda _: self._show_tab())
+        self._new: Callable[[], pn.Column] = partial(new_consensus, session, self._state)
+        self._list = select("Open", on_change=self._choose)
+        self._tabs = tabs("Results", _TABS, lambda _: self._show_tab())
         self._controls, self._outcome = Slot(), Slot()
         self._main, self._content = (
             Slot(sizing_mode="stretch_both"),
@@ -63,14 +71,27 @@ class _Page:
             ),
             self._state.progress,
             self._outcome,
-            fields(
-                button("Rename", self._rename, kind="quiet"),
-                button("Delete", self._delete, kind="quiet"),
-            ),
         )
-        new = button("New consensus", partial(self._state.open, _NEW), icon="add")
-        self.view = page_layout([section("Masks", self._list, new), self._controls], self._main)
+        self._housekeeping = item_actions({"Rename": self._rename, "Delete": self._delete})
+        self._opening = Slot()
+        beginning = section(
+            "Cohorts",
+            self._opening,
+            button("New consensus", self._begin_consensus, icon="join_inner"),
+            button("Score predictions", self._begin_comparison, icon="rule"),
+        )
+        self.view = page_layout([beginning, self._controls], self._main)
         self._state.open(session.recall("consensus"))
+
+    def _begin_consensus(self) -> None:
+        self._new = partial(new_consensus, self._session, self._state)
+        self._state.open(_NEW)
+
+    def _begin_comparison(self) -> None:
+        opened = self._state.opened
+        against = opened and (opened.record.against or opened.record.id)
+        self._new = partial(new_comparison, self._session, self._state, against)
+        self._state.open(_NEW)
 
     def _choose(self, cohort_id: int | None) -> None:
         opened = self._state.opened
@@ -83,11 +104,14 @@ class _Page:
         self._list.param.update(
             options=distinct_names(names), value=opened.record.id if opened else _NEW
         )
+        choice = [self._list, *([self._housekeeping] if opened else [])]
+        self._opening.show(*(choice if self._state.records else []))
         if opened is None:
             self._form = None
             self._controls.show()
-            self._main.show(new_consensus(self._session, self._state))
+            self._main.show(self._new())
             return
+        self._new = partial(new_consensus, self._session, self._state)
         is_first, self._files, self._drawn = self._form is None, None, {}
         if self._form is None or not self._form.began_as(opened.record):
             self._form = RulesForm(opened.record, self._selected)
@@ -105,11 +129,12 @@ class _Page:
 
     def _describe(self, opened: Opened) -> list[pn.viewable.Viewable]:
         run = opened.run
+        if opened.running:
+            return []
         if run is None:
             stopped = opened.job is not None and opened.job.state == "cancelled"
-            return [self._check] * (not opened.running) + [
-                text("Stopped. Run goes on from there.", muted=True)
-            ] * stopped
+            advice = text("Stopped. Run goes on from there.", muted=True)
+            return [self._check, advice] if stopped else [self._check]
         headline = (problem if run.results.refused else text)(run.results.headline())
         if not run.results.scored:
             return [self._check, headline]
@@ -142,14 +167,16 @@ class _Page:
         if tab == "files" and self._form is not None:
             self._files = FilesView(self._session, self._form)
             return self._files.view
+        if tab == "options" and self._form is not None:
+            return self._form.options
         if run is not None and tab == "preflight":
             return preflight_view(self._session, self._state, run.results)
         if opened.running:
             return empty_state("Working", "You may leave this page meanwhile.", icon="join_inner")
         if run is None or not run.results.scored:
             return empty_state("No scores yet", "Press Run.", icon="join_inner")
-        if tab == "raters":
-            return raters_view(self._session, run.results)
+        if tab == "summary":
+            return summary_view(self._session, run.results)
         return CasesView(self._session, run, self._viewer).view
 
     def _selected(self) -> None:
@@ -178,6 +205,8 @@ class _Page:
         record = self._state.current.record
         work = partial(self._state.cohorts.delete, record.id)
         what = "its uploaded files and results" if record.origin == "upload" else "its results"
+        scored = [each.name for each in self._state.records if each.against == record.id]
+        what += f", and also {listed(scored)}" if scored else ""
         self._session.confirm(
             f"Delete {record.name}, with {what}?",
             "Delete",

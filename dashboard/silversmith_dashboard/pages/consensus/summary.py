@@ -1,4 +1,4 @@
-"""Each rater's means, and the charts of agreement."""
+"""Each rater's or method's means, and the charts of agreement."""
 
 from functools import partial
 
@@ -16,7 +16,7 @@ from silversmith_dashboard.components.text import text
 from silversmith_dashboard.session import Session
 
 
-def raters_view(session: Session, results: CohortResults) -> pn.Column:
+def summary_view(session: Session, results: CohortResults) -> pn.Column:
     slot = Slot()
 
     def gather(structure: str) -> tuple[pd.DataFrame, list[str], list[Chart]]:
@@ -37,11 +37,8 @@ def raters_view(session: Session, results: CohortResults) -> pn.Column:
             max_height=420,
         )
         plots = [card("", Plot(chart, height=330).__panel__()) for chart in drawn]
-        slot.show(
-            pn.Row(*plots[:2], sizing_mode="stretch_width"),
-            card("", text(caption, muted=True), table),
-            *plots[2:],
-        )
+        pair = pn.Row(*plots[:2], sizing_mode="stretch_width")
+        slot.show(card("", text(caption, muted=True), table), pair, *plots[2:])
 
     def choose(structure: str) -> None:
         session.run(partial(gather, structure), show, key=slot)
