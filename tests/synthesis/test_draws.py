@@ -186,3 +186,33 @@ def test_deformation_and_scale_have_their_stated_size():
     bent = ss.Placement(**STILL, deformation=0.2).apply(disc, rng=0).mask
     assert 1 < ss.compare(bent, disc).assd < 0.2 * 34
     assert scaled(disc, 0.5).mask.values.sum() == pytest.approx(disc.values.sum() / 4, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("options", "size", "row"),
+    [
+        ({}, (64, 64), [98, 69, 125, 206, 199, 202, 198, 209, 192, 157, 43]),
+        ({}, (6, 64, 64), [107, 67, 111, 190, 193, 186, 193, 186, 167, 127, 47]),
+        (
+            {"model": "fourier", "zone": True},
+            (64, 64),
+            [86, 92, 120, 207, 211, 196, 196, 202, 194, 168, 96],
+        ),
+        (
+            {"model": "fourier", "texture": "quilt"},
+            (6, 64, 64),
+            [105, 95, 130, 191, 187, 193, 187, 163, 168, 131, 83],
+        ),
+    ],
+)
+def test_stored_batches_keep_their_images(options, size, row):
+    """These rows were recorded from recipe version 1. Other images need another version."""
+    batch = ss.Batch(
+        library_of(phantom(halo=-60)),
+        [shape_of(size, "star")],
+        options=ss.Options(**options),
+        placement=ss.Placement(deformation=0.1),
+        seed=1,
+    )
+    image = batch.draw(2).image.isel(z=2, y=32, missing_dims="ignore")
+    np.testing.assert_allclose(image[::6], row, atol=1)

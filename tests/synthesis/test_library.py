@@ -137,3 +137,12 @@ def test_bad_input_is_refused_with_its_cause(cause):
     with pytest.raises(ss.InputError) as refusal:
         REFUSALS[cause]()
     assert cause in str(refusal.value)
+
+
+def test_an_object_too_small_for_the_patches_so_far_still_gives_its_sample():
+    library = library_of(phantom((160, 160), 60))
+    small = [phantom((64, 64), 6)]
+    grown = library.add_outlines(small, rng=0)
+    assert (len(grown.samples), grown.interior) == (2, library.interior)
+    with pytest.raises(ss.InputError, match="too thin for a patch of 32 x 32"):
+        library.add_outlines(small, patch_size=32)

@@ -103,10 +103,13 @@ class TextureLibrary:
         pairs, generator = self._named_apart(outlines), np.random.default_rng(rng)
         items: list[Item] = [sample for pair in pairs for sample in cut_samples(*pair)]
         for tissue in TISSUES:
-            present = self.patches_of(tissue)
-            side = patch_size or (len(present[0].pixels) if present else None)
             items += pick_patches(
-                pairs, tissue, patch_size=side, patch_count=patch_count, rng=generator
+                pairs,
+                tissue,
+                patch_size=patch_size,
+                patch_count=patch_count,
+                beside=self.patches_of(tissue),
+                rng=generator,
             )
         h_in, h_out, length = self.strip_size
         for pair in pairs:

@@ -170,20 +170,24 @@ def pick_patches(
     *,
     patch_size: int | None = PATCH_SIZE.default,
     patch_count: int = PATCH_COUNT.default,
+    beside: Sequence[Patch] = (),
     rng: int | np.random.Generator | None = None,
 ) -> list[Patch]:
     """Pick patches of one tissue and size at random from (image, mask) pairs, near the object.
 
-    An image without room for that size gives none, as long as another has room.
+    Those that they will stand `beside` set the size by default. An image without room for that size
+    gives none, which is an error only if the size was asked for or no patch is left to work with.
     """
     side, count = PATCH_SIZE.check(patch_size), PATCH_COUNT.check(patch_count)
     generator = np.random.default_rng(rng)
     regions = [_Region(image, mask, tissue) for image, mask in outlines]
-    if side is None:
+    if side is None and beside:
+        side = len(beside[0].pixels)
+    elif side is None:
         sides = sorted(roomiest_square(region.clear, _AUTOMATIC_SIDES) for region in regions)
         side = sides[(len(sides) - 1) // 2]
     patches = [patch for region in regions for patch in region.pick(side, count, generator)]
-    if not patches:
+    if not patches and (patch_size or not beside):
         names = ", ".join(subject(mask, "the mask") for _, mask in outlines[:3])
         remedy = "Use smaller patches" if side > min(_AUTOMATIC_SIDES) else "Add a thicker example"
         raise InputError(

@@ -12,7 +12,16 @@ from silversmith.synthesis.settings import OPTION_SETTINGS, SEED
 from silversmith.synthesis.shapes import Shape
 
 VERSION = 1
-"""Raised whenever the same recipe would give another image."""
+"""Of how images are drawn. Stored batches and runs hold no pixels, so each version must stay."""
+
+
+def check_version(version: object, subject: str) -> None:
+    """Refuse to draw other images than those that were described."""
+    if version != VERSION:
+        raise InputError(
+            f"{subject} has version {version}, and this Silversmith follows version {VERSION}. "
+            "Use the release that wrote it."
+        )
 
 
 def write_recipe(
@@ -31,13 +40,8 @@ def write_recipe(
 def read_recipe(recipe: Mapping[str, Any], library: TextureLibrary) -> tuple[Shape, Options, int]:
     """Return the shape, options and seed of a recipe that was made with this library."""
     try:
-        version, fingerprint = recipe["version"], recipe["library"]
-        if version != VERSION:
-            raise InputError(
-                f"The recipe has version {version}, and this Silversmith follows version "
-                f"{VERSION}. Use the release that wrote it."
-            )
-        if fingerprint != library.fingerprint:
+        check_version(recipe["version"], "The recipe")
+        if recipe["library"] != library.fingerprint:
             raise InputError(
                 "The recipe was made with another library, or this one has changed since. Use the "
                 "library as it was then."

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from silversmith.cohorts.silver_folder import write_batch
+from silversmith.synthesis import recipe
 from silversmith.synthesis.batch import Batch
 from silversmith.synthesis.options import Options
 from silversmith.synthesis.placement import Placement
@@ -52,6 +53,7 @@ class SilverBatches:
         library = arrays.stage(library_bytes(batch.library))
         shapes = arrays.stage(json.dumps([shape.to_dict() for shape in batch.shapes]).encode())
         settings = {
+            "version": recipe.VERSION,
             "options": asdict(batch.options),
             "placement": batch.placement and asdict(batch.placement),
             "seed": batch.seed,
@@ -87,6 +89,7 @@ class SilverBatches:
         with self._project.read() as db:
             row = db.one("batch", query, self._project.id, batch_id)
         arrays, settings = self._project.arrays, json.loads(row["settings"])
+        recipe.check_version(settings["version"], "The batch")
         return Batch(
             load_library(arrays.path(row["library"])),
             [Shape.from_dict(shape) for shape in json.loads(arrays.read_bytes(row["shapes"]))],
