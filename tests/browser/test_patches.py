@@ -68,3 +68,27 @@ def test_every_way_of_adding_tissue(tab, project, tmp_path):
     tab.reload()
     expect(cards).to_have_count(len(library_in(project, 1).items))
     assert library_in(project, 1).fingerprint == library_in(project).fingerprint
+
+
+def test_outlined_scans_of_one_kind_are_added_together(tab, project):
+    scans = Scans(project)
+    for name, shape, masks in [
+        ("First", (96, 96), ["Cell"]),
+        ("Its only mask", (64, 64), ["Outline"]),
+        ("Same name", (96, 96), ["Nucleus", "Cell"]),
+        ("Ambiguous", (96, 96), ["Left", "Right"]),
+        ("A volume", (24, 48, 48), ["Cell"]),
+    ]:
+        image, mask = noisy_ball(shape)
+        image_id = scans.add(name, image).id
+        for mask_name in masks:
+            scans.add(mask_name, mask, image_id=image_id)
+    page = tab.open("patches")
+    tab.click("Pick patches")
+    expect(page.get_by_text("Outlined samples: 1")).to_be_visible()
+    tab.click("Add 2 more outlined scans")
+    tab.answer()
+    expect(page.get_by_text("Outlined samples: 3")).to_be_visible()
+    expect(page.get_by_role("button", name="more outlined")).to_have_count(0)
+    sources = [sample.source for sample in library_in(project).samples]
+    assert sources == ["First", "Its only mask", "Same name"]

@@ -10,6 +10,10 @@ from support.panes import Pane
 
 
 def test_preview_evidence_and_batch(tab, project):
+    page = tab.open("synthesize")
+    expect(page.get_by_text("No texture library yet")).to_be_visible()
+    expect(page.get_by_role("slider")).to_have_count(0)
+
     scans, library = Scans(project), Libraries(project).create("Balls")
     for seed in range(2):
         image, mask = noisy_ball((96, 96), seed=seed)
@@ -31,7 +35,7 @@ def test_preview_evidence_and_batch(tab, project):
     tab.click("Realism")
     expect(page.locator(".bk-Figure")).to_have_count(3)
     page.get_by_role("slider", name="Edge width").press("Home")
-    expect(page.get_by_text("outside the synthetic truth")).to_be_visible()
+    expect(page.get_by_text("side the synthetic truth")).to_be_visible()
     tab.click("Validity")
     tab.click("Run the check")
     expect(page.get_by_text("segmenter settings on unseen images at ρ =")).to_be_visible()

@@ -1,5 +1,6 @@
 """What is open on the Patches page, and the ways in which it adds to a library."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -41,7 +42,7 @@ class PatchesState(param.Parameterized):
     length = param.Parameter(STRIP_LENGTH.default)
 
     def __init__(self, session: Session, on_change: Callable[[int], object]) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.session, self.on_change = session, on_change
         self.scans, self.libraries = Scans(session.project), Libraries(session.project)
 
@@ -93,6 +94,28 @@ class PatchesState(param.Parameterized):
     def add_mask(self) -> None:
         self._learn_from(self._chosen_mask())
 
+    def outlined_alike(self) -> dict[Scan, Scan]:
+        """Map other scans of the open one's kind to their mask, unless the library has it.
+
+        Of several masks, that with the open mask's name is taken.
+        """
+        scan, chosen = self.scan, self.mask
+        if scan is None or chosen is None:
+            return {}
+        masks, held = self.scans.all(kind="mask"), self.library.entries if self.library else []
+        counts, taken = Counter(mask.image_id for mask in masks), {e.scan_id for e in held}
+        fitting = {m.image_id: m for m in masks if counts[m.image_id] == 1 or m.name == chosen.name}
+        wanted = fitting.keys() - taken - {scan.id}
+        return {
+            other: fitting[other.id]
+            for other in self.scans.all(kind="image")
+            if other.id in wanted and _kind_of(other) == _kind_of(scan)
+        }
+
+    def add_masks(self, masks: Iterable[Scan]) -> None:
+        for mask in masks:
+            self._learn_from(mask)
+
     def add_strips(self, position: Mapping[str, int]) -> None:
         """Collect strips along the mask's outline on one slice."""
         scan, mask = self._chosen_scan(), self._chosen_mask()
@@ -129,6 +152,11 @@ class PatchesState(param.Parameterized):
     def delete(self) -> None:
         self._change(self.libraries.delete)
 
+    def chosen_library(self) -> OpenLibrary:
+        if not isinstance(self.library, OpenLibrary):
+            raise InputError("There is no library yet. Add a patch to start one.")
+        return self.library
+
     def _draw(self, position: Mapping[str, int], rings: Iterable[Floats]) -> None:
         index = slice_of(position)
         earlier = self.drawn[index].rings if index in self.drawn else ()
@@ -161,12 +189,19 @@ class PatchesState(param.Parameterized):
 
     def _chosen_mask(self) -> Scan:
         if not isinstance(self.mask, Scan):
-            raise InputError("No mask is chosen. Choose one, or draw an outline.")
+            raise InputError(
+                "This scan has no mask. Draw an outline, or add a mask on the Data page, where you "
+                "can also take one from a label map."
+            )
         return self.mask
 
 
 def slice_of(index: Mapping[str, int]) -> Slice:
     return index.get("t", 0), index.get("z", 0)
+
+
+def _kind_of(scan: Scan) -> object:
+    return scan.grid.dims, scan.grid.unit, scan.channels, scan.dtype
 
 
 def _other_plane(things: str) -> InputError:

@@ -1,16 +1,15 @@
 """The Patches page: a scan, between the ways to add its tissue and the library so far."""
 
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import panel as pn
 import param
 
-from silversmith.errors import InputError
 from silversmith.io.write import file_name
 from silversmith.synthesis.storage import SUFFIX, save_library
 from silversmith.workspace.scans import Scan
-from silversmith_dashboard.components.buttons import button, link_button
+from silversmith_dashboard.components.buttons import item_actions, link_button
 from silversmith_dashboard.components.controls import select
 from silversmith_dashboard.components.downloads import download
 from silversmith_dashboard.components.gallery import Gallery
@@ -18,13 +17,12 @@ from silversmith_dashboard.components.layout import (
     Part,
     Slot,
     empty_state,
-    fields,
     page_layout,
     section,
 )
 from silversmith_dashboard.components.library_picker import LibraryPicker, OpenLibrary
 from silversmith_dashboard.components.scan_picker import ScanPicker
-from silversmith_dashboard.components.text import problem, text
+from silversmith_dashboard.components.text import caution, text
 from silversmith_dashboard.components.uploader import Uploader
 from silversmith_dashboard.pages.patches.canvas import Canvas
 from silversmith_dashboard.pages.patches.cards import cards_of
@@ -47,6 +45,11 @@ def build(session: Session) -> pn.Row:
         elif main.objects != [canvas.viewer]:
             main.show(canvas.viewer)
 
+    def choose_mask(mask: Scan | None) -> None:
+        state.mask = mask
+        if mask and len(controls_of) == 1:  # No method was chosen yet, and this one predicts best.
+            method.value = "mask"
+
     def choose_library(library: OpenLibrary | None) -> None:
         is_other = library and library.id != (state.library and state.library.id)
         state.library = library
@@ -56,38 +59,39 @@ def build(session: Session) -> pn.Row:
 
     def choose_way(way: str) -> None:
         canvas.viewer.tool = {"squares": "square", "outline": "polygon"}.get(way)
-        tools.show(*controls_of(way))
+        if way not in controls_of:
+            controls_of[way] = ways.controls(way)
+        tools.show(*controls_of[way])
 
     pinned = session.recall("scan")
     masks = ScanPicker(
         session,
-        lambda mask: state.param.update(mask=mask),
+        choose_mask,
         label="Mask",
         name="mask",
         kinds=("mask",),
         where=lambda mask: mask.image_id == (state.scan.id if state.scan else 0),
     )
     scans, libraries = ScanPicker(session, choose_scan), LibraryPicker(session, choose_library)
-    controls_of = cache(Ways(state, canvas, masks).controls)
-    choose_way(next(iter(WAYS)))
+    ways, controls_of = Ways(state, canvas, masks), dict[str, list[Part]]()
+    method = select("Method", WAYS, on_change=choose_way)
+    choose_way(method.value)
     controls: list[Part] = [
-        section("Scan", scans, masks),
-        section("Add tissue", select("Method", WAYS, on_change=choose_way), tools),
-        section("Library", libraries, *_library_actions(state)),
+        section("Source", scans, masks),
+        section("Add tissue", method, tools),
+        section("Collect into", libraries, *_library_actions(state)),
     ]
     return page_layout(controls, main, details=[_contents(state, canvas)])
 
 
 def _library_actions(state: PatchesState) -> list[Part]:
-    session = state.session
+    session, row = state.session, Slot()
 
-    def opened() -> OpenLibrary:
-        if not isinstance(state.library, OpenLibrary):
-            raise InputError("There is no library yet. Add a patch to start one.")
-        return state.library
+    def rename() -> None:
+        session.prompt("New name", "Rename", state.rename, state.chosen_library().name)
 
     def export() -> None:
-        library = opened()
+        library = state.chosen_library()
 
         def produce(folder: Path) -> Path:
             path = folder / file_name(library.name, SUFFIX)
@@ -96,13 +100,12 @@ def _library_actions(state: PatchesState) -> list[Part]:
 
         download(session, produce, subject=f"library {library.id}")
 
-    actions = {
-        "New": lambda: session.prompt("Name of the library", "Create", state.create),
-        "Rename": lambda: session.prompt("New name", "Rename", state.rename, opened().name),
-        "Export": export,
-        "Delete": lambda: session.confirm(f"Delete {opened().name}?", "Delete", state.delete),
-    }
-    row = fields(*(button(label, act, kind="quiet", margin=0) for label, act in actions.items()))
+    def delete() -> None:
+        session.confirm(f"Delete {state.chosen_library().name}?", "Delete", state.delete)
+
+    new = partial(session.prompt, "Name of the library", "Create", state.create)
+    actions = item_actions({"New": new, "Rename": rename, "Export": export, "Delete": delete})
+    state.param.watch(lambda event: row.show(*[actions] * bool(event.new)), "library")
     importer = Uploader(
         session,
         state.import_file,
@@ -115,11 +118,11 @@ def _library_actions(state: PatchesState) -> list[Part]:
 
 
 def _contents(state: PatchesState, canvas: Canvas) -> Part:
-    session, counts, warning, onward = state.session, text(), problem(), Slot()
+    session, counts, warning, onward = state.session, text(), caution(), Slot()
     gallery = Gallery(
         on_select=canvas.reveal,
         actions={"Remove": state.remove},
-        empty="Nothing yet. Drag a square on the scan, or pick patches from a mask.",
+        empty="Nothing yet. What you add from your scans appears here.",
         side=228,
     )
 

@@ -1,13 +1,16 @@
 """The controls of each way to add tissue to a library."""
 
 from collections.abc import Callable
+from functools import partial
 
 from silversmith.io.polygons import POLYGON_SUFFIXES
+from silversmith.phrases import counted, listed
 from silversmith.synthesis.patches import TISSUES
 from silversmith.synthesis.settings import H_IN, H_OUT, PATCH_COUNT, PATCH_SIZE, STRIP_LENGTH
+from silversmith.workspace.scans import Scan
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.controls import control
-from silversmith_dashboard.components.layout import Part, fields
+from silversmith_dashboard.components.layout import Part, Slot, fields
 from silversmith_dashboard.components.scan_picker import ScanPicker
 from silversmith_dashboard.components.text import text
 from silversmith_dashboard.components.toggle import toggle
@@ -38,6 +41,7 @@ class Ways:
 
     def _squares(self) -> list[Part]:
         state, advice = self._state, text(muted=True)
+        better = "Squares give the paper's model. An outline predicts real results better."
 
         def advise(*_: object) -> None:
             place = "inside" if state.tissue == "interior" else "outside"
@@ -49,10 +53,20 @@ class Ways:
 
         state.param.watch(advise, ["tissue", "library"])
         advise()
-        return [self._tissue, advice]
+        return [self._tissue, advice, text(better, muted=True)]
 
     def _mask(self) -> list[Part]:
-        state = self._state
+        state, more = self._state, Slot()
+
+        def offer(masks: dict[Scan, Scan]) -> None:
+            label = f"Add {counted(len(masks), 'more outlined scan')}"
+            more.show(*[button(label, partial(self._ask_to_add, masks))] * bool(masks))
+
+        def look(*_: object) -> None:
+            state.session.run(state.outlined_alike, offer, key=more)
+
+        state.param.watch(look, ["mask", "library"])
+        look()
         advice = (
             "Takes patches, strips and the outline's surroundings. This gives the profile model, "
             "which predicts real results best."
@@ -62,7 +76,16 @@ class Ways:
             control(PATCH_SIZE, state),
             control(PATCH_COUNT, state),
             button("Pick patches", state.add_mask, kind="primary"),
+            more,
         ]
+
+    def _ask_to_add(self, masks: dict[Scan, Scan]) -> None:
+        names = listed([scan.name for scan in masks])
+        self._state.session.confirm(
+            f"Add {names}? Their masks should show the same structure.",
+            "Add",
+            partial(self._state.add_masks, masks.values()),
+        )
 
     def _outline(self) -> list[Part]:
         state, viewer = self._state, self._canvas.viewer

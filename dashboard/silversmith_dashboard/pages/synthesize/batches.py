@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import panel as pn
-from panel.viewable import Viewer
 
 from silversmith.synthesis.settings import COUNT
 from silversmith.workspace.jobs.status import JobStatus
@@ -20,11 +19,10 @@ from silversmith_dashboard.components.text import text
 from silversmith_dashboard.pages.synthesize.state import SynthesizeState
 
 
-class Batches(Viewer):
+class Batches:
     """The list, and `controls` that add to it. `on_saved` is called after each addition."""
 
     def __init__(self, state: SynthesizeState, on_saved: Callable[[], object]) -> None:
-        super().__init__()
         self._state, self._session, self._on_saved = state, state.session, on_saved
         self._batches = SilverBatches(state.session.project)
         self._count = control(COUNT)

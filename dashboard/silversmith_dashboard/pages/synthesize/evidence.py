@@ -4,7 +4,6 @@ import math
 from functools import partial
 
 import panel as pn
-from panel.viewable import Viewer
 
 from silversmith.errors import InputError
 from silversmith.reports import palette
@@ -33,11 +32,10 @@ _VOXELS_FOR_ALL = 20_000_000
 _SIDE = 190
 
 
-class RealismPanel(Viewer):
+class RealismPanel:
     """Follows the design while `shown` is set."""
 
     def __init__(self, state: SynthesizeState) -> None:
-        super().__init__()
         self._state, self._shown = state, False
         self._gallery, self._edges = Gallery(side=_SIDE), text(muted=True)
         self._plots = [Plot(height=330) for _ in range(3)]
@@ -87,8 +85,8 @@ class RealismPanel(Viewer):
             ""
             if math.isnan(measured.real_edge + measured.synthetic_edge)
             else (
-                f"The steepest part of the edge lies {measured.real_edge:+.2f} px outside the real "
-                f"outline, and {measured.synthetic_edge:+.2f} px outside the synthetic truth."
+                f"The steepest part of the edge lies {_offset(measured.real_edge)} the real "
+                f"outline, and {_offset(measured.synthetic_edge)} the synthetic truth."
             )
         )
         for plot, chart in zip(self._plots, measured.charts, strict=True):
@@ -98,17 +96,20 @@ class RealismPanel(Viewer):
             self._body.show(self._gallery, plots, self._edges)
 
 
+def _offset(outward: float) -> str:
+    return f"{abs(outward):.2f} px {'inside' if outward < 0 else 'outside'}"
+
+
 def _picture(pair: Outlined, window: tuple[float, float]) -> Picture:
     image, mask = pair
     outline = Outline(mask, "", palette.TRUTH)
     return picture(image, [outline], at=busiest_slice(mask), window=window, size=_SIDE)
 
 
-class ValidityPanel(Viewer):
+class ValidityPanel:
     """Runs the split test with the design's settings, and shows a library's latest result."""
 
     def __init__(self, state: SynthesizeState) -> None:
-        super().__init__()
         self._state, self._session = state, state.session
         self._cases = control(CASES, max_width=200)
         self._result = Slot()
@@ -122,7 +123,7 @@ class ValidityPanel(Viewer):
             "makes silver standards from half of the library's outlined scans, scores many "
             "segmenter settings on them and on the other half, and compares the two rankings."
         )
-        start = button("Run the check", self._start, kind="primary", width=140)
+        start = button("Run the check", self._start, width=140)
         parts = text(advice, muted=True), fields(self._cases, start), self._progress, self._result
         return card("Validity check", *parts)
 

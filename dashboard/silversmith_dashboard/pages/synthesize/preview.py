@@ -6,7 +6,6 @@ from typing import Any
 
 import panel as pn
 from numpy.typing import NDArray
-from panel.viewable import Viewer
 
 from silversmith.grid import Grid
 from silversmith.reports import palette
@@ -14,7 +13,7 @@ from silversmith.reports.pictures import busiest_slice
 from silversmith.synthesis.silver import Preview
 from silversmith_dashboard.components.slice_viewer import Overlay, SliceViewer
 from silversmith_dashboard.components.slices import Index, LazyImage
-from silversmith_dashboard.components.text import problem, text
+from silversmith_dashboard.components.text import caution, text
 from silversmith_dashboard.components.toggle import toggle
 from silversmith_dashboard.pages.synthesize.design import Subject
 from silversmith_dashboard.pages.synthesize.state import Design, SynthesizeState
@@ -29,11 +28,10 @@ _IN_THE_SCANS_VALUES = ("image", "grey_map")
 _SLICES_KEPT = 4
 
 
-class SideBySide(Viewer):
+class SideBySide:
     """Computes only the slices that are looked at."""
 
     def __init__(self, state: SynthesizeState) -> None:
-        super().__init__()
         self._state, self._layer = state, "image"
         self._subject: Subject | None = None
         self._slice: Callable[[Index], Preview] | None = None
@@ -43,7 +41,7 @@ class SideBySide(Viewer):
         self._own_group = self._silver.group
         self._real.link(self._silver)
         self._source = text(margin=(10, 10, 0, 0))
-        self._facts, self._warning = text(muted=True), problem()
+        self._facts, self._warning = text(muted=True), caution()
         state.param.watch(lambda *_: self._show(), ["design", "problem"])
         self._silver.param.watch(lambda _: self._describe(), "position")
 
@@ -93,7 +91,7 @@ class SideBySide(Viewer):
 
     def _show_real(self, subject: Subject) -> None:
         real, mask = subject.real, subject.real_mask
-        self._source.object = "" if real is None else f"Real: {real.name}"
+        self._source.object = "" if real is None else f"The real scan: {real.name}"
         if mask is None:
             self._real.show(real, reset=True)
             return

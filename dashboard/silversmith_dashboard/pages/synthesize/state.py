@@ -46,7 +46,7 @@ class SynthesizeState(param.Parameterized):
     problem = param.String()
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.session = session
         self._made: tuple[object, Design] | None = None
         for setting in _SETTINGS:
