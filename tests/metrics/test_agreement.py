@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 import silversmith as ss
 from silversmith.metrics.agreement import bland_altman, icc, pairwise_dice
+from silversmith.metrics.variance_components import ratio_interval
 
 JUDGES = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]
 
@@ -23,6 +25,19 @@ def test_exact_icc_intervals_cover_the_truth_95_times_in_100(form):
     tables = rng.normal(size=(1000, 10, 1)) + rng.normal(size=(1000, 10, 4))
     intervals = [icc(table, form=form) for table in tables]
     assert 0.93 < np.mean([each.low < 0.5 < each.high for each in intervals]) < 0.97
+
+
+def test_the_large_sample_interval_covers_where_cases_are_many_and_raters_differ():
+    rng = np.random.default_rng(0)
+    effects = rng.normal(0, 3, (600, 100, 1)) + rng.normal(size=(600, 1, 3))
+    intervals = [icc(table, large_sample=True) for table in rng.normal(effects, 1, (600, 100, 3))]
+    assert 0.93 < np.mean([each.low < 9 / 11 < each.high for each in intervals]) < 0.97
+
+
+def test_a_ratio_of_two_mean_squares_gets_its_exact_interval():
+    ends = ratio_interval(np.array([9.0, -1]), np.array([9.0, 3]), np.array([5.0, 15]))
+    f = 9 / stats.f.ppf([0.975, 0.025], 5, 15)
+    assert ends == pytest.approx((f - 1) / (f + 3))
 
 
 def test_icc_of_perfect_and_of_too_few_ratings():

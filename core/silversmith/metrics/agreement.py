@@ -66,7 +66,7 @@ def dice_matrix(shared: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.asarray(2 * shared / np.add.outer(shared.diagonal(), shared.diagonal()))
 
 
-def icc(ratings: ArrayLike, *, form: str = "2,1") -> Interval:
+def icc(ratings: ArrayLike, *, form: str = "2,1", large_sample: bool = False) -> Interval:
     """Return the intraclass correlation of single measurements, with its 95% interval.
 
     Parameters
@@ -76,6 +76,9 @@ def icc(ratings: ArrayLike, *, form: str = "2,1") -> Interval:
     form : {"2,1", "1,1", "3,1"}
         Absolute agreement of raters who stand for others; the same where each case has raters
         of its own; or consistency, which forgives each rater a constant offset.
+    large_sample : bool
+        For "2,1", give the modified large-sample interval. Shrout and Fleiss' own is too narrow
+        where there are many cases and raters have offsets. The other forms are exact.
 
     References
     ----------
@@ -113,6 +116,16 @@ def icc(ratings: ArrayLike, *, form: str = "2,1") -> Interval:
 
     with np.errstate(divide="ignore", invalid="ignore"):
         value = correlation(1)
+        if form == "2,1" and value < 1 and large_sample:
+            from silversmith.metrics.variance_components import ratio_interval
+
+            squares = np.array([between_cases, between_raters, error])
+            ends = ratio_interval(
+                squares * [1, 0, -1],
+                squares * [1, k / n, k - 1 - k / n],
+                np.array([n - 1, k - 1, freedom], float),
+            )
+            return Interval(value, *ends, n)
         if form == "2,1" and value < 1:  # Satterthwaite's approximation
             raters = k * value * between_raters
             residual = (n * (1 + (k - 1) * value) - k * value) * error
