@@ -5,6 +5,7 @@ from pathlib import Path
 
 import jinja2
 
+from silversmith.workspace.settings import SHORTEST_PASSWORD
 from silversmith_dashboard.theme import THEME_COOKIE, css_variables
 
 STATIC = Path(__file__).parent / "static"
@@ -19,4 +20,6 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals.update(css_variables=css_variables, theme_cookie=THEME_COOKIE)
+TEMPLATES.globals.update(
+    css_variables=css_variables, theme_cookie=THEME_COOKIE, shortest_password=SHORTEST_PASSWORD
+)

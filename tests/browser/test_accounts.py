@@ -19,17 +19,20 @@ def test_a_colleague_is_invited_joins_a_project_and_is_revoked(lab, open_tab, tm
     admin.open("admin").get_by_label("Name", exact=True).fill("colleague")
     assert admin.unnamed_controls() == []
     admin.click("Invite")
+    expect(row_of(admin.page, "colleague")).to_contain_text("invited")
     guest.page.goto(admin.page.get_by_text("/invitation/").text_content())
     guest.page.get_by_label("New password").fill(PASSWORD)
     guest.page.get_by_label("Repeat it").fill(PASSWORD)
     guest.click("Set password and sign in")
     expect(guest.ready().get_by_role("link", name="Admin")).to_have_count(0)
+    expect(guest.page.locator("#project")).to_contain_text("colleague's project")
 
     admin.open("project")
     admin.choose("Person", "colleague")
     admin.click("Add member")
     expect(row_of(admin.page, "colleague")).to_be_visible()
     expect(guest.open("project", project=project.id).locator("#project")).to_contain_text("Shared")
+    expect(row_of(guest.page, "colleague")).to_be_visible()
 
     row_of(admin.open("admin"), "colleague").get_by_role("button", name="Revoke").click()
     admin.answer()
@@ -62,9 +65,9 @@ def test_a_project_is_made_renamed_and_deleted(tab):
     page.get_by_label("New project").fill("Kidneys")
     with page.expect_navigation():
         tab.click("Create")
-    page.locator("#project").click()
+    tab.ready().locator("#project").click()
     page.get_by_role("link", name="Members and settings").click()
-    tab.ready()
+    expect(row_of(tab.ready(), "local")).not_to_contain_text("Remove")
     tab.click("Rename")
     with page.expect_navigation():
         tab.answer("Renal study")

@@ -10,7 +10,7 @@ import click
 
 from silversmith.cli.workspace_option import workspace_option
 from silversmith.errors import InputError
-from silversmith.workspace.settings import Role
+from silversmith.workspace.settings import SHORTEST_PASSWORD, Role
 
 if TYPE_CHECKING:
     from silversmith.workspace.administration import Administration
@@ -43,7 +43,8 @@ def add(name: str, role: Role | None, root: Path) -> None:
         if Users(workspace).have_accounts() or role not in (None, Role.ADMINISTRATOR):
             _print_link(workspace, name, administration.invite(name, role or Role.RESEARCHER))
         else:
-            password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
+            question = f"Password ({SHORTEST_PASSWORD} characters or more)"
+            password = click.prompt(question, hide_input=True, confirmation_prompt=True)
             user = administration.enable_accounts(name, password)
             click.echo(f"{user.name} administers {workspace.root}. Signing in is now required.")
 
@@ -52,9 +53,14 @@ def add(name: str, role: Role | None, root: Path) -> None:
 @workspace_option
 def list_users(root: Path) -> None:
     """List the accounts."""
-    with _administer(root) as (_, administration):
-        for user in administration.users():
-            click.echo(f"{user.role:<15}{'active' if user.active else 'revoked':<9}{user.name}")
+    from silversmith.workspace.users import Users
+
+    with _administer(root) as (workspace, administration):
+        if not Users(workspace).have_accounts():
+            click.echo("There are no accounts. Make the first with: silversmith user add NAME")
+            return
+        for user, status in administration.users().items():
+            click.echo(f"{user.role:<15}{status:<14}{user.name}")
 
 
 @command.command()
@@ -131,5 +137,7 @@ def _id_of(workspace: "Workspace", name: str) -> int:
 
 
 def _print_link(workspace: "Workspace", name: str, token: str) -> None:
-    click.echo(f"Send this link to {name}, and to no one else. It works once.")
-    click.echo(f"{workspace.setting('url') or '<server address>'}/invitation/{token}")
+    url = workspace.setting("url")
+    link = "this link" if url else "this path, after the address that `silversmith serve` prints,"
+    click.echo(f"Send {link} to {name} and no one else. It works once.")
+    click.echo(f"{url or ''}/invitation/{token}")

@@ -22,6 +22,16 @@ from silversmith.workspace.signin import end_sign_ins, forget_credentials
 from silversmith.workspace.users import Role, User, Users, fold_name
 from silversmith.workspace.workspace import Workspace
 
+_USERS = """
+    SELECT *, CASE
+        WHEN NOT active THEN 'revoked'
+        WHEN is_local OR password_hash IS NOT NULL OR id IN (SELECT user_id FROM identities)
+            THEN 'active'
+        WHEN id IN (SELECT user_id FROM invitations WHERE expires > ?) THEN 'invited'
+        ELSE 'link expired'
+    END AS status FROM users ORDER BY folded_name
+"""
+
 
 class Administration:
     """The powers of one administrator. Each call checks the role, and each change is audited.
@@ -39,10 +49,10 @@ class Administration:
         self._users = Users(workspace)
         self._user = user
 
-    def users(self) -> list[User]:
-        """Return all users by name, revoked ones too."""
+    def users(self) -> dict[User, str]:
+        """Return all users by name, with "active", "invited", "link expired" or "revoked"."""
         with self._read() as db:
-            return list(map(User.from_row, db.execute("SELECT * FROM users ORDER BY folded_name")))
+            return {User.from_row(row): row["status"] for row in db.execute(_USERS, (time.time(),))}
 
     def enable_accounts(self, name: str, password: str) -> User:
         """Make the first administrator, who takes over all work so far. It cannot be undone."""

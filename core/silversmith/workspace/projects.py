@@ -6,6 +6,7 @@ from silversmith.errors import InputError
 from silversmith.workspace.database import Transaction
 from silversmith.workspace.names import clean_name
 from silversmith.workspace.project import Project
+from silversmith.workspace.settings import LONGEST_NAME
 from silversmith.workspace.users import Role, User, Users
 from silversmith.workspace.workspace import Workspace
 
@@ -46,8 +47,12 @@ class Projects:
         if projects := self.all():
             return self.open(projects[0].id)
         with self._workspace.database.write():
-            # Another tab may have made it in the meantime.
-            return self.default() if self.all() else self.create("First project")
+            if self.all():  # Another tab has made it in the meantime.
+                return self.default()
+            # Colleagues who join each other's projects have to tell them apart.
+            shared = Users(self._workspace).have_accounts()
+            own = f"{self._user.name}'s project"[:LONGEST_NAME]
+            return self.create(own if shared else "First project")
 
     def create(self, name: str) -> Project:
         """Make a project with the user as its only member."""

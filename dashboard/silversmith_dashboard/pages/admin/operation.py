@@ -23,7 +23,7 @@ _GIGABYTE = 10**9
 def folders(state: AdminState) -> pn.Column:
     """Choose the server's folders that researchers may read."""
     administration = state.administration
-    path = text_input("Folder on the server", placeholder="/data/scans")
+    path = text_input("Folder on the server", placeholder="/data/scans", on_enter=lambda: allow())
     table = Table(
         {"path": "Folder"},
         actions={"Withdraw": lambda row: state.change(administration.forbid_folder, row["path"])},

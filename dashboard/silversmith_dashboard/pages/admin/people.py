@@ -5,6 +5,7 @@ from functools import partial
 
 import panel as pn
 
+from silversmith.errors import InputError
 from silversmith.workspace.users import Role, User
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.controls import distinct_names, select, text_input
@@ -14,18 +15,22 @@ from silversmith_dashboard.components.text import copyable, text
 from silversmith_dashboard.pages.admin.state import AdminState, Overview
 
 _ROLES = {role: role.capitalize() for role in (Role.RESEARCHER, Role.READER, Role.ADMINISTRATOR)}
+_SHARING = (
+    "A colleague sees your data once you add them to a project. "
+    "The readers of a study need no account."
+)
 
 
 def people(state: AdminState) -> pn.Column:
     """Invite, reset, revoke and change roles."""
     session, administration = state.session, state.administration
-    name, role = text_input("Name"), select("Role", _ROLES)
+    name, role = text_input("Name", on_enter=lambda: invite()), select("Role", _ROLES)
     form, link = Slot(), Slot()
 
     def show_link(person: str, token: str) -> None:
         name.value = ""
         link.show(
-            text(f"Send this link to {person}. It works once, and is not shown again."),
+            text(f"Send {person} this link. It works once, and is not shown again."),
             copyable(session.origin + session.site.url(f"invitation/{token}")),
         )
 
@@ -33,13 +38,12 @@ def people(state: AdminState) -> pn.Column:
         done = partial(show_link, name.value)
         state.change(administration.invite, name.value, role.value, done=done)
 
+    def new_link(row: Row) -> None:
+        state.change(administration.reset, row["id"], done=partial(show_link, row["name"]))
+
     def reset(row: Row) -> None:
-        done = partial(show_link, row["name"])
-        session.confirm(
-            f"Sign {row['name']} out, void their password, and make a new link?",
-            "Reset",
-            lambda: state.change(administration.reset, row["id"], done=done),
-        )
+        question = f"Sign {row['name']} out, void their password, and make a new link?"
+        session.confirm(question, "Reset", partial(new_link, row))
 
     def revoke(row: Row) -> None:
         session.confirm(
@@ -60,6 +64,7 @@ def people(state: AdminState) -> pn.Column:
         actions={
             **{f"Make {new}": partial(set_role, new) for new in _ROLES},
             "Reset": reset,
+            "New link": new_link,
             "Revoke": revoke,
             "Reinstate": lambda row: state.change(administration.reinstate, row["id"]),
         },
@@ -76,20 +81,20 @@ def people(state: AdminState) -> pn.Column:
 
     def show(overview: Overview) -> None:
         form.show(inviting if overview.has_accounts else alone)
-        table.show(_person(user, user.id == session.user.id) for user in overview.users)
+        table.show(
+            _person(user, "you" if user.id == session.user.id else status)
+            for user, status in overview.users.items()
+        )
 
     state.watch(show)
-    return card("People", form, link, table)
+    return card("People", text(_SHARING, muted=True), form, link, table)
 
 
-def _person(user: User, is_self: bool) -> Row:
-    if is_self:
-        status, actions = "you", []
-    elif user.active:
-        others = [f"Make {role}" for role in _ROLES if role is not user.role]
-        status, actions = "active", [*others, "Reset", "Revoke"]
-    else:
-        status, actions = "revoked", ["Reinstate"]
+def _person(user: User, status: str) -> Row:
+    others = [f"Make {role}" for role in _ROLES if role is not user.role]
+    actions = {"you": [], "revoked": ["Reinstate"], "active": [*others, "Reset", "Revoke"]}.get(
+        status, [*others, "New link", "Revoke"]
+    )
     return {
         "id": user.id,
         "name": user.name,
@@ -109,6 +114,8 @@ def projects(state: AdminState) -> pn.Column:
     )
 
     def add() -> None:
+        if project.value is None or person.value is None:
+            raise InputError("No project or no person is chosen. Choose both.")
         state.change(administration.add_member, project.value, person.value)
 
     def show(overview: Overview) -> None:
@@ -120,6 +127,7 @@ def projects(state: AdminState) -> pn.Column:
         }
         table.show(
             {"project": each.name, "name": user.name, "ids": (each.id, user.id)}
+            | {"actions": ["Remove"] if len(members) > 1 else []}
             for each, members in overview.projects.items()
             for user in members
         )

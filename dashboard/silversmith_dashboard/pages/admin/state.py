@@ -6,14 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import param
-
 from silversmith.workspace.administration import Administration
 from silversmith.workspace.audit import AuditEntry
 from silversmith.workspace.jobs.limits import memory_budget
 from silversmith.workspace.jobs.status import JobStatus
 from silversmith.workspace.projects import ProjectInfo
 from silversmith.workspace.users import User, Users
+from silversmith_dashboard.components.watch import Watch
 from silversmith_dashboard.session import Session
 
 T = TypeVar("T")
@@ -27,7 +26,7 @@ class Overview:
     """The server at one moment."""
 
     has_accounts: bool
-    users: list[User]
+    users: dict[User, str]
     projects: dict[ProjectInfo, list[User]]
     folders: list[Path]
     jobs: list[JobStatus]
@@ -35,29 +34,27 @@ class Overview:
     audit: list[AuditEntry]
 
 
-class AdminState(param.Parameterized):
+class AdminState:
     """Follows the server, and makes changes through `Administration`, which checks each one."""
 
-    overview = param.ClassSelector(class_=Overview)
-
     def __init__(self, session: Session) -> None:
-        super().__init__()
         self.session = session
         self.administration = Administration(session.site.workspace, session.user)
-        session.every(_REFRESH_SECONDS, self._read, self._show)
+        self._overview: Overview | None = None
+        self._views: list[Callable[[Overview], object]] = []
+        self._watch = Watch(session, _REFRESH_SECONDS, self._read, self._show)
 
     def change(
         self, work: Callable[..., T], *arguments: object, done: Callable[[T], object] | None = None
     ) -> None:
         """Make a change, and show its effect at once."""
-        self.session.run(partial(work, *arguments), done)
-        self.session.run(self._read, self._show)
+        self._watch.change(partial(work, *arguments), done)
 
     def watch(self, show: Callable[[Overview], object]) -> None:
         """Call `show` with the overview, now if there is one, and whenever it changes."""
-        self.param.watch(lambda event: show(event.new), "overview")
-        if self.overview is not None:
-            show(self.overview)
+        self._views.append(show)
+        if self._overview is not None:
+            show(self._overview)
 
     def _read(self) -> Overview:
         workspace, administration = self.session.site.workspace, self.administration
@@ -72,5 +69,7 @@ class AdminState(param.Parameterized):
         )
 
     def _show(self, overview: Overview) -> None:
-        if overview != self.overview:
-            self.overview = overview
+        if overview != self._overview:
+            self._overview = overview
+            for show in self._views:
+                show(overview)

@@ -7,7 +7,7 @@ import panel as pn
 
 from silversmith.workspace.projects import Projects
 from silversmith.workspace.users import User
-from silversmith_dashboard.components.buttons import button
+from silversmith_dashboard.components.buttons import button, item_actions
 from silversmith_dashboard.components.controls import select
 from silversmith_dashboard.components.layout import Slot, card, fields, page_layout, section
 from silversmith_dashboard.components.table import Row, Table
@@ -24,8 +24,10 @@ def build(session: Session) -> pn.Row:
 
     def show(found: tuple[str, list[User], list[User]]) -> None:
         title.object, members, candidates = found
-        table.show({"id": user.id, "name": user.name, "role": user.role} for user in members)
-        candidate.options = {user.name: user.id for user in candidates}
+        actions = ["Remove"] if len(members) > 1 else []
+        table.show(vars(user) | {"actions": actions} for user in members)
+        choices = {user.name: user.id for user in candidates}
+        candidate.param.update(options=choices, value=next(iter(choices.values()), None))
         adding.show(add_form if candidates else no_candidates)
 
     def change(work: Callable[[int, int], None], user_id: int) -> None:
@@ -58,11 +60,10 @@ def build(session: Session) -> pn.Row:
     add_form = fields(candidate, add)
     no_candidates = text("There is no one to add. An administrator can invite people.", muted=True)
     session.run(read, show)
-    controls = section(
-        "Project",
-        title,
-        button("Rename", lambda: session.prompt("Project name", "Rename", rename, title.object)),
-        button("Delete", delete, kind="danger"),
-    )
+    actions = {
+        "Rename": lambda: session.prompt("Project name", "Rename", rename, title.object),
+        "Delete": delete,
+    }
+    controls = section("Project", title, item_actions(actions))
     advice = text("Members see and may change everything in the project.", muted=True)
     return page_layout([controls], card("Members", advice, adding, table, max_width=1040))
