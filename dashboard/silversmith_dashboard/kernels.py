@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 import silversmith as ss
-from silversmith.cli.compiling import announcing_compilation
+from silversmith.compiling import announcing_compilation
 from silversmith.metrics.lesions import count_lesions
 
 

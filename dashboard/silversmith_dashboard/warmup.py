@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from silversmith.cli.compiling import NOTICE
+from silversmith.compiling import NOTICE
 from silversmith_dashboard.logs import log
 from silversmith_dashboard.pages.registry import PAGES
 

@@ -10,6 +10,7 @@ from silversmith.workspace.studies.roster import Roster
 from silversmith.workspace.users import Role
 from support.readers import ReaderPage
 from support.studies import Participant, disc, open_study
+from support.waiting import eventually
 
 SWITCH_TAB = """(hidden) => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
@@ -23,6 +24,17 @@ LOSE_EVENTS = """() => {
 
 def header(frame):
     return json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
+
+
+def latest_event(project, reader_id):
+    """What the page of the trial that is being read has last told the server of its image."""
+    query = """
+        SELECT kind FROM trial_events JOIN trials ON trials.id = trial_id
+        WHERE reader_id = ? AND status = 'reading' AND kind IN ('visible', 'hidden')
+        ORDER BY number DESC
+    """
+    with project.read() as db:
+        return db.value(query, reader_id)
 
 
 def test_a_reader_is_blinded_on_the_wire(open_tab, server, project):
@@ -42,7 +54,7 @@ def test_a_reader_is_blinded_on_the_wire(open_tab, server, project):
         wire.append((route.request.url, response.body()))
         route.fulfill(response=response)
 
-    tab.page.route(lambda url: "/assets/" not in url, overhear)
+    tab.page.route(lambda url: "/assets/" not in url and "/static/" not in url, overhear)
     tab.page.on("websocket", sockets.append)
     reading = ReaderPage(tab, home)
     reading.start()
@@ -116,7 +128,8 @@ def test_pausing_hiding_answering_and_leaving(open_tab, server, project):
 
     reader.start()
     page.evaluate(SWITCH_TAB, True)
-    page.wait_for_timeout(500)
+    eventually(lambda: latest_event(project, invitation.reader_id) == "hidden")
+    page.wait_for_timeout(200)  # This is the time to be measured.
     page.evaluate(SWITCH_TAB, False)
     reader.submit("Structure absent", "It is absent")
     reader.answer(5, 5)
@@ -128,7 +141,7 @@ def test_pausing_hiding_answering_and_leaving(open_tab, server, project):
 
     reader.start()
     roster.revoke(invitation.reader_id)
-    reader.pane.hover((5, 5))
+    page.mouse.move(600, 400)
     reader.expect("no longer works")
     reader = ReaderPage(tab, f"{server.url}read/{roster.renew(invitation.reader_id).token}")
     tab.ready()

@@ -42,7 +42,7 @@ def design_and_open(tab):
     expect(page.get_by_text("There is no structure")).to_be_visible()
     tab.click("Add structure")
     fill(page, Structure="Block", Instructions=MARKUP)
-    tab.click("Save")
+    page.get_by_role("textbox", name="Structure").press("Enter")
     expect(page.get_by_role("cell", name=MARKUP)).to_be_visible()
     tab.click("Add scans")
     tab.click("Add all")
@@ -57,6 +57,10 @@ def design_and_open(tab):
     expect(page.get_by_text("Plan for at least 6 readers")).to_be_visible()
     tab.choose("Layout", "Parallel groups")
     expect(page.get_by_text("1 trial in 1 session")).to_be_visible()
+    page.get_by_role("button", name="Change").first.click()
+    fill(page, margin="0.02")
+    tab.click("Save")
+    expect(page.get_by_text("margin: 0.02")).to_be_visible()
     tab.click("Open the study")
     tab.answer()
     expect(page.get_by_text("Open to its readers")).to_be_visible()
@@ -64,7 +68,7 @@ def design_and_open(tab):
 
 def invite(tab, name, pseudonym):
     fill(tab.page, Name=name)
-    tab.click("Invite")
+    tab.page.keyboard.press("Enter")
     expect(tab.page.get_by_text(f"Send this link to {pseudonym}")).to_be_visible()
     expect(tab.page.get_by_role("cell", name=name)).to_be_visible()
     return tab.page.locator("p.copyable").text_content()
@@ -124,7 +128,8 @@ def test_two_readers_work_through_a_restart(open_tab, tmp_path):
 
         staff.open("studies", tab="readers")
         expect(staff.page.locator("button.cell.done")).to_have_count(2)
-        staff.open("studies", tab="results")
+        staff.open("studies", tab="results", section="Methods")
+        expect(staff.page.get_by_text("against a margin of 0.02")).to_be_visible()
         with zipfile.ZipFile(staff.download("Masks").path()) as archive:
             archive.extractall(tmp_path / "export")
         with zipfile.ZipFile(staff.download("Tables").path()) as archive:
@@ -160,7 +165,7 @@ def test_two_readers_work_through_a_restart(open_tab, tmp_path):
 
 
 def test_staff_reopen_revoke_and_copy(tab, project):
-    study = open_study(project, name=MARKUP)
+    study = open_study(project, name=MARKUP, structures=2)
     reader = Participant(project, study, name=MARKUP)
     reader.read()
     page = tab.open("studies")
@@ -169,6 +174,7 @@ def test_staff_reopen_revoke_and_copy(tab, project):
     tab.click("Reopen")
     tab.answer("Submitted too early")
     expect(page.get_by_title("R01, trial 1: ahead")).to_be_visible()
+    expect(page.get_by_role("cell", name="0 of 8")).to_be_visible()
     tab.click("Revoke")
     tab.answer()
     expect(page.get_by_role("cell", name="Revoked")).to_be_visible()
@@ -190,5 +196,13 @@ def test_staff_reopen_revoke_and_copy(tab, project):
     fill(page, Options="Yes\nNo\n")
     tab.click("Save")
     expect(page.get_by_role("cell", name="Yes, No")).to_be_visible()
+    page.get_by_role("row", name="patient 1").get_by_role("button", name="Edit").click()
+    tab.choose("structure 0", "Not segmented in this case")
+    tab.click("Save")
+    expect(page.get_by_text("6 trials in 2 sessions")).to_be_visible()
     first, second = Studies(project).all()
+    assert (second.design.cases[1].structures, second.design.cases[1].references) == (
+        ("structure 1",),
+        {},
+    )
     assert (first.design, second.design.questions[-1].labels) == (study.design, ("Yes", "No"))

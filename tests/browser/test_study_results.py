@@ -26,8 +26,8 @@ def test_results_follow_the_readers_and_can_be_saved(tab, project):
     tab.click("Settings")
     tab.choose("Reference", "STAPLE of the manual method")
     expect(page.get_by_text("against the STAPLE of the Hand masks")).to_be_visible()
+    expect(page.get_by_text("reference manual, in place of auto")).to_be_visible()
     assert tab.unnamed_controls() == []
-    tab.click("Accuracy")
     assert points_in(page, "Dice by reader", 2) == 2
     tab.click("Maps")
     expect(page.get_by_role("img", name="Tree − Hand").first).to_be_visible()

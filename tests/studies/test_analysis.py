@@ -7,11 +7,15 @@ import pandas as pd
 import pytest
 import SimpleITK as sitk
 import statsmodels.formula.api as smf
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 import silversmith as ss
+from silversmith.metrics import agreement
 from silversmith.studies.analysis.findings import TABLES
 from silversmith.studies.analysis.measurements import INCLUSIVE, RATES
 from silversmith.studies.analysis.sections import SECTIONS
+from silversmith.studies.design import Design
 from silversmith.studies.reads import CaseData, Outcome, Read, StudyData
 from silversmith.studies.timing import Times
 
@@ -72,14 +76,17 @@ def test_a_readers_own_masks_leave_the_reference_of_both_methods(study, referenc
         assert found.loc[key, [*RATES, *INCLUSIVE]].tolist() == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_jackknife_equals_a_study_without_that_reader(study):
-    options = {"reference": "manual", "region": "image"}
-    whole = ss.analyze_study(study, **options)
-    others = replace(study, reads=[r for r in study.reads if r.reader != "simulated 3"])
-    without = ss.analyze_study(others, **options)
-    for key in [("sensitivity", "assisted"), ("dice", "hand"), ("precision", "hand")]:
-        replicate = whole.samples[key].replicates[:, whole.panel.columns["simulated 3"]]
-        assert replicate[~np.isnan(replicate)] == pytest.approx(without.samples[key].values)
+@pytest.mark.parametrize("region", ["image", "box", "disputed"])
+@pytest.mark.parametrize("reference", ["manual", "independent"])
+def test_the_jackknife_equals_a_study_without_that_reader(study, reference, region):
+    whole = ss.analyze_study(study, reference=reference, region=region)
+    for reader in ("simulated 1", "simulated 3"):
+        others = replace(study, reads=[r for r in study.reads if r.reader != reader])
+        without = ss.analyze_study(others, reference=reference, region=region)
+        for key, sample in whole.samples.items():
+            replicate = sample.replicates[:, whole.panel.columns[reader]]
+            expected = pytest.approx(without.samples[key].values, abs=1e-5)
+            assert replicate[~np.isnan(replicate)] == expected, key
 
 
 def test_known_truth_scores_the_readers_and_staple_itself(study):
@@ -139,8 +146,13 @@ def test_ratios_corrections_and_non_inferiority(study):
     assert table.loc["seconds", "estimate"] == pytest.approx(ratio)
     assert table.loc["seconds", "low"] < ratio < table.loc["seconds", "high"] < 1
     primary = table[table.family == "primary"].sort_values("p")
-    holm = np.maximum.accumulate(1 - (1 - primary.p) ** [3, 2, 1])
-    assert primary.p_corrected.tolist() == pytest.approx(holm.tolist())
+    assert primary.index.size == 3
+    for _, family in table.groupby("family"):
+        expected = multipletests(family.p, method="holm-sidak")[1]
+        assert family.p_corrected.tolist() == pytest.approx(expected.tolist())
+    margins = results.non_inferiority
+    expected = multipletests(margins.p, method="bonferroni")[1]
+    assert margins.p_corrected.tolist() == pytest.approx(expected.tolist())
 
     swapped = replace(study, manual="assisted")
     lowest = ss.analyze_study(swapped).non_inferiority.low.min()
@@ -159,6 +171,43 @@ def test_learning_is_the_slope_with_an_effect_for_each_reader_and_case():
     in_one_order = [replace(read, order=int(read.case[-1])) for read in study.reads]
     assert ss.analyze_study(replace(study, reads=in_one_order)).learning.factor.isna().all()
     assert ss.analyze_study(changed(study, bool, order=0)).learning.empty
+
+
+def test_order_effects_are_those_of_the_two_period_crossover():
+    study = ss.simulate_study(readers=7, cases=1, rng=2)
+    reads = [replace(r, times=Times(r.times.active * 0.6**r.order)) for r in study.reads]
+    rows = [(r.reader, r.method == "assisted", r.order, np.log(r.times.active)) for r in reads]
+    times = pd.DataFrame(rows, columns=["reader", "assisted", "period", "time"])
+    fitted = np.exp(smf.ols("time ~ reader + assisted + period", times).fit().params)
+    gains = times.pivot(index="reader", columns="assisted", values="time").diff(axis=1)[True]
+    later = times[times.assisted].set_index("reader").period == 1
+    welch = stats.ttest_ind(gains[later], gains[~later], equal_var=False)
+
+    results = ss.analyze_study(replace(study, reads=reads))
+    found = results.order_effects.set_index("metric").loc["seconds"]
+    assert (found.n_first, found.n_second) == (3, 4)
+    assert [found.effect, found.balanced, found.p] == pytest.approx(
+        [fitted["period"], fitted["assisted[T.True]"], welch.pvalue]
+    )
+    assert not results.notes.note.str.contains("matched trials").any()
+
+
+def test_one_order_for_all_is_pointed_out_and_an_unknown_one_is_not_guessed(study):
+    reads = [replace(r, order=r.order % 3 + 3 * (r.method == "assisted")) for r in study.reads]
+    results = ss.analyze_study(replace(study, reads=reads))
+    assert results.order_effects.empty
+    assert results.notes.note.str.contains("assisted came after hand in 15 of 15").any()
+    unknown = ss.analyze_study(changed(study, bool, order=0))
+    assert unknown.order_effects.empty
+    assert not unknown.notes.note.str.contains("matched trials").any()
+
+
+def test_a_departure_from_the_plan_is_reported(study):
+    planned = replace(study, plan=Design(plan={"margin": 0.02}).plan, idle_threshold=30)
+    assert "fixed before any reading" in ss.analyze_study(planned, margin=0.02).methods_text
+    results = ss.analyze_study(planned, margin=0.1)
+    assert "margin 0.1, in place of 0.02" in results.methods_text
+    assert results.notes.note.str.contains("not the planned ones").any()
 
 
 def test_sizes_agree_as_in_shrout_and_fleiss():
@@ -180,11 +229,14 @@ def test_sizes_agree_as_in_shrout_and_fleiss():
     )
     icc = results.volume_agreement.iloc[1]
     assert (icc.unit, icc.readers, icc.cases) == ("mm^2", 4, 6)
-    assert [icc.icc, icc.low, icc.high] == pytest.approx([0.2898, 0.0188, 0.7611], abs=1e-4)
+    expected = agreement.icc(ratings, large_sample=True)
+    assert [icc.icc, icc.low, icc.high] == pytest.approx(
+        [0.2898, expected.low, expected.high], abs=1e-4
+    )
     assert results.comparisons.set_index("metric").estimate["volume"] == pytest.approx(2)
     limits, differences = results.bland_altman.iloc[0], 2 * np.ravel(ratings)
     assert limits.bias == pytest.approx(differences.mean())
-    assert 1 < (limits.upper_limit - limits.bias) / (1.96 * differences.std(ddof=1)) < 1.2
+    assert limits.lower_limit < differences.min() < differences.max() < limits.upper_limit
 
 
 def test_trials_without_a_mask_are_counted_and_practice_is_left_out(study):

@@ -7,7 +7,7 @@ from scipy import stats
 
 from silversmith.errors import InputError
 from silversmith.studies.design import Arm, Case, Design, Reference, Structure
-from silversmith.studies.outlook import Workload, cautions, significance, workload
+from silversmith.studies.outlook import Workload, cautions, problems, significance, workload
 from silversmith.studies.questions import STANDARD_QUESTIONS, Question, check_answers
 from silversmith.studies.schedule import schedule
 from support.studies import design_of
@@ -15,7 +15,8 @@ from support.studies import design_of
 
 def test_a_design_survives_json():
     case = Case("Ünï <b>", 7, references={"structure 0": Reference(8, 2)}, known_truth=True)
-    design = replace(design_of(repeats=1, layout="parallel"), cases=(case,))
+    cases = (case, Case("Other", 9, structures=("structure 0",)))
+    design = replace(design_of(repeats=1, layout="parallel", plan={"margin": 0.1}), cases=cases)
     assert Design.from_dict(json.loads(json.dumps(design.to_dict()))) == design
 
 
@@ -31,6 +32,7 @@ def test_a_newer_format_is_refused():
         (lambda: Design(structures=(Structure(" "),)), "no name"),
         (lambda: Design(washout=-1), "washout"),
         (lambda: Design(tree={"conductance": 0}), "conductance"),
+        (lambda: Design(plan={"margins": 0}), "no setting margins"),
         (lambda: Design(consent="x" * 20_001), "characters"),
         (lambda: Arm("Magic", ("wand",)), "allows wand"),
         (lambda: Arm("Nothing", ()), "no tools"),
@@ -44,11 +46,29 @@ def test_bad_designs_are_refused(make, message):
 
 
 def test_problems_say_what_keeps_a_study_from_opening():
-    assert design_of().problems() == []
-    assert len(Design().problems()) == 2
-    assert "practice" in design_of(cases=0, practice=2).problems()[0]
-    assert "read twice" in design_of(cases=2, repeats=3).problems()[0]
-    assert "12000 trials" in design_of(cases=1000, structures=6).problems()[0]
+    assert problems(design_of()) == []
+    assert len(problems(Design())) == 2
+    assert "practice" in problems(design_of(cases=0, practice=2))[0]
+    assert "read twice" in problems(design_of(cases=2, repeats=3))[0]
+    assert "12000 trials" in problems(design_of(cases=1000, structures=6))[0]
+    assert "no case has one" in problems(design_of(plan={"reference": "independent"}))[0]
+    bare, unread = problems(replace(design_of(), cases=(Case("Head", 1, structures=()),)))
+    assert "segmented in Head" in bare
+    assert "shows structure 0" in unread
+
+
+def test_cases_may_have_structures_of_their_own():
+    cases = (
+        Case("Head", 1, structures=("structure 0", "structure 1")),
+        Case("Tumour", 2, structures=("structure 2",)),
+    )
+    design = replace(design_of(structures=3, repeats=1), cases=cases)
+    trials = schedule(design, 0)
+    assert problems(design) == []
+    assert workload(design).trials == len(trials)
+    assert {(trial.case, trial.structure) for trial in trials} == {
+        (case.name, structure) for case in cases for structure in case.structures
+    }
 
 
 def test_only_an_arm_of_hand_tools_alone_is_manual():
@@ -115,3 +135,5 @@ def test_cautions():
     assert cautions(design_of(washout=0, layout="parallel")) == []
     design = design_of(arms=3, readers=6)
     assert "Accuracy" in cautions(replace(design, arms=design.arms[1:]))[0]
+    referenced = Case("Known", 9, references={"structure 0": Reference(10)})
+    assert "none is used" in cautions(replace(design, cases=(*design.cases, referenced)))[0]

@@ -38,6 +38,14 @@ def test_a_part_keeps_its_place_and_a_missing_one_is_not_revived():
         put(changed, "arms", "Hand", design.arms[0])
 
 
+def test_a_case_for_one_structure_follows_it_and_takes_no_other_reference():
+    design = with_images(design_of(cases=1, structures=2), [("B", 1)], structure="structure 1")
+    assert references(with_references(design, "structure 0", "gt", MASKS))[1] == {}
+    renamed = put(design, "structures", "structure 1", Structure("Liver"))
+    assert [case.structures for case in renamed.cases] == [None, ("Liver",)]
+    assert put(renamed, "structures", "Liver", None).cases[1].structures == ()
+
+
 def test_images_of_one_name_become_distinct_cases():
     design = with_images(Design(), [("ct", 1), ("CT", 2), ("ct", 1), ("ct", 3)])
     assert [case.name for case in design.cases] == ["ct", "CT (2)", "ct (3)"]

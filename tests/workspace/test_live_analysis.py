@@ -1,5 +1,4 @@
 from silversmith.studies.analysis import measured
-from silversmith.studies.analysis.settings import Options
 from silversmith.studies.reads import Outcome
 from silversmith.workspace.studies.live import LiveAnalysis
 from silversmith.workspace.studies.roster import Roster
@@ -13,7 +12,7 @@ def test_only_cases_that_changed_are_scored_again(project, monkeypatch):
     reader, live = Participant(project, study), LiveAnalysis(project, study.id)
 
     def results(**options):
-        return live.results(Options(**options), idle_threshold=30)
+        return live.results(**study.design.plan | options)
 
     def volumes():
         return results().scores.query("metric == 'volume'").value.sum()

@@ -112,10 +112,10 @@ def test_silver_cases_carry_their_truth_and_go_with_their_last_study(project):
     before = project.arrays.listed()
     study = studies.create("Silver", Design(structures=(Structure("Disc"),)))
     for _ in range(2):
-        add_silver_cases(project, study.id, saved.id, 1)
+        add_silver_cases(project, study.id, saved.id, 1, "Disc")
         run_pending(project.workspace)
     with pytest.raises(InputError, match="has 1 images"):
-        add_silver_cases(project, study.id, saved.id, 2)
+        add_silver_cases(project, study.id, saved.id, 2, "Disc")
 
     copy = studies.create("Copy", studies.get(study.id).design)
     studies.delete(study.id)

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from silversmith.cli.compiling import announcing_compilation
 from silversmith.cli.options import option, progress_bar
 from silversmith.cli.reading import reading_options, structure_options
 from silversmith.errors import InputError
@@ -40,7 +39,6 @@ def command() -> None:
 @click.option("--report/--no-report", default=True, help="Write report.html.")
 @structure_options
 @reading_options
-@announcing_compilation()
 def analyze(
     trials: Path,
     out: Path | None,

@@ -1,13 +1,15 @@
 """The design of a reader study: who segments what, with which tools, and what they are asked."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from silversmith.errors import InputError
 from silversmith.segmentation.editing.structures import checked_name
 from silversmith.segmentation.settings import TREE_SETTINGS
+from silversmith.settings import Setting
+from silversmith.studies.analysis.settings import PLAN
 from silversmith.studies.questions import STANDARD_QUESTIONS, Moment, Question
 from silversmith.studies.settings import (
     LAYOUT,
@@ -15,7 +17,6 @@ from silversmith.studies.settings import (
     LONGEST_TEXT,
     MINUTES,
     MOST_ARMS,
-    MOST_TRIALS,
     READERS,
     REPEATS,
     SEED,
@@ -35,7 +36,7 @@ CONSENT = (
 
 @dataclass(frozen=True)
 class Structure:
-    """Something to segment in every case."""
+    """Something to segment."""
 
     name: str
     instructions: str = ""
@@ -75,6 +76,8 @@ class Case:
     ----------
     practice
         Read first with each method, timed, and left out of the analysis.
+    structures
+        The names of those that are segmented in it; None for all of the study's.
     references
         By structure, what reads are scored against.
     known_truth
@@ -84,16 +87,17 @@ class Case:
     name: str
     image: int
     practice: bool = False
+    structures: tuple[str, ...] | None = None
     references: Mapping[str, Reference] = field(default_factory=dict)
     known_truth: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    """A study as planned. It may be incomplete: `problems` says what keeps it from opening.
+    """A study as planned. It may be incomplete, as `silversmith.studies.outlook.problems` tells.
 
-    The numbers are described in `silversmith.studies.settings`, and `tree` holds options of
-    `silversmith.build_tree`.
+    The numbers are described in `silversmith.studies.settings`. `tree` holds options of
+    `silversmith.build_tree`, and `plan` those of the analysis; what they omit takes its default.
     """
 
     cases: tuple[Case, ...] = ()
@@ -109,15 +113,15 @@ class Design:
     washout: float = WASHOUT.default
     repeats: int = REPEATS.default
     seed: int = SEED.default
-    tree: Mapping[str, float] = field(
-        default_factory=lambda: {setting.name: setting.default for setting in TREE_SETTINGS}
-    )
+    tree: Mapping[str, float] = field(default_factory=dict)
+    plan: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for setting in (LAYOUT, READERS, WASHOUT, REPEATS, SEED):
             object.__setattr__(self, setting.name, setting.check(getattr(self, setting.name)))
-        for tree_setting in TREE_SETTINGS:
-            tree_setting.check(self.tree.get(tree_setting.name, tree_setting.default))
+        # Defaults are spelt out, so that a later version's cannot change a frozen design.
+        object.__setattr__(self, "tree", _complete(TREE_SETTINGS, self.tree))
+        object.__setattr__(self, "plan", _complete(PLAN, self.plan))
         _check_names("case", (case.name for case in self.cases))
         _check_names("structure", (structure.name for structure in self.structures))
         for place, structure in enumerate(self.structures):
@@ -150,10 +154,10 @@ class Design:
     def arms_per_reader(self) -> int:
         return len(self.arms) if self.layout == "crossover" else min(1, len(self.arms))
 
-    @property
-    def trials_per_arm(self) -> int:
-        """How many trials a reader has with each method that they use."""
-        return (len(self.cases) + self.repeats) * len(self.structures)
+    def structures_of(self, case: Case) -> list[Structure]:
+        """Return what is segmented in a case."""
+        chosen = case.structures
+        return [each for each in self.structures if chosen is None or each.name in chosen]
 
     def case(self, name: str) -> Case:
         return {case.name: case for case in self.cases}[name]
@@ -166,28 +170,6 @@ class Design:
 
     def asked(self, when: Moment) -> tuple[Question, ...]:
         return tuple(question for question in self.questions if question.when == when)
-
-    def problems(self) -> list[str]:
-        """Return what has to be mended before the study can open."""
-        scored, trials = len(self.scored_cases), self.trials_per_arm * self.arms_per_reader
-        structures = {structure.name for structure in self.structures}
-        stray = {name for case in self.cases for name in case.references} - structures
-        checks = {
-            "There is no structure. Add what readers are to segment.": not self.structures,
-            "There is no case to score. Add one that is not for practice.": not scored,
-            "There is no method. Add one.": not self.arms,
-            "There is no consent text. Write what readers agree to.": not self.consent.strip(),
-            f"References are given for {', '.join(sorted(stray))}, which the study does not "
-            "segment. Add the structure, or remove them.": bool(stray),
-            "A silver standard shows one structure. Remove the other structures, or the silver "
-            "cases.": len(structures) > 1 and any(case.known_truth for case in self.cases),
-            f"{self.repeats} cases are to be read twice, but only {scored} are scored. "
-            "Add cases, or repeat fewer.": self.repeats > scored > 0,
-            f"Each reader would have {trials} trials. Use at most {MOST_TRIALS}.": (
-                trials > MOST_TRIALS
-            ),
-        }
-        return [message for message, found in checks.items() if found]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the design as JSON values."""
@@ -213,7 +195,15 @@ class Design:
 
 def _case(stored: dict[str, Any]) -> Case:
     references = {name: Reference(**each) for name, each in stored["references"].items()}
-    return replace(Case(**stored), references=references)
+    structures = None if stored["structures"] is None else tuple(stored["structures"])
+    return replace(Case(**stored), structures=structures, references=references)
+
+
+def _complete(settings: Sequence[Setting[Any]], given: Mapping[str, Any]) -> dict[str, Any]:
+    values = {each.name: each.check(given.get(each.name, each.default)) for each in settings}
+    if unknown := given.keys() - values.keys():
+        raise InputError(f"There is no setting {min(unknown)}. Use {', '.join(values)}.")
+    return values
 
 
 def _check_names(what: str, names: Iterable[str]) -> None:

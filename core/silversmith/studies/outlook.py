@@ -1,11 +1,14 @@
-"""What a design asks of each reader, and whether that many readers can show anything."""
+"""What a design lacks, what it asks of each reader, and whether they can show anything."""
 
 import math
 from dataclasses import dataclass
 
+from scipy.special import nctdtrinc, stdtrit
+
+from silversmith.phrases import listed
 from silversmith.studies.design import Design
-from silversmith.studies.schedule import block_size
-from silversmith.studies.settings import READERS
+from silversmith.studies.schedule import block_size, trials_per_arm
+from silversmith.studies.settings import MOST_TRIALS, READERS
 
 ALPHA = 0.05
 POWER = 0.8
@@ -47,14 +50,46 @@ class Significance:
         return self.smallest_p <= ALPHA
 
 
+def problems(design: Design) -> list[str]:
+    """Return what has to be mended before the study can open."""
+    scored, trials = len(design.scored_cases), workload(design).trials
+    bare = [case.name for case in design.cases if not design.structures_of(case)]
+    read = {each.name for case in design.scored_cases for each in design.structures_of(case)}
+    unread = [each.name for each in design.structures if each.name not in read]
+    reference = design.plan["reference"]
+    checks = {
+        "There is no structure. Add what readers are to segment.": not design.structures,
+        "There is no case to score. Add one that is not for practice.": not scored,
+        "There is no method. Add one.": not design.arms,
+        "There is no consent text. Write what readers agree to.": not design.consent.strip(),
+        f"Nothing is segmented in {listed(bare)}. Edit or remove the case.": (
+            bare and design.structures
+        ),
+        f"No scored case shows {listed(unread)}. Add one, or remove the structure.": (
+            unread and scored
+        ),
+        f"{design.repeats} cases are to be read twice, but only {scored} are scored. "
+        "Add cases, or repeat fewer.": design.repeats > scored > 0,
+        f"Each reader would have {trials} trials. Use at most {MOST_TRIALS}.": trials > MOST_TRIALS,
+        "The analysis is to use independent references, and no case has one. "
+        "Add them, or choose another reference.": (
+            reference == "independent" and not any(_referenced(design))
+        ),
+        "The analysis is to use the STAPLE of hand contours, and no method is hand contouring "
+        "alone. Add one, or choose another reference.": reference == "manual" and not design.manual,
+    }
+    return [message for message, found in checks.items() if found]
+
+
 def workload(design: Design) -> Workload:
     """Return what one reader has to do."""
     slowest = sorted((arm.minutes for arm in design.arms), reverse=True)[: design.arms_per_reader]
     sessions = design.arms_per_reader * (2 if design.repeats else 1)
+    trials = trials_per_arm(design)
     return Workload(
-        trials=design.trials_per_arm * design.arms_per_reader,
+        trials=trials * design.arms_per_reader,
         sessions=sessions,
-        minutes=design.trials_per_arm * sum(slowest),
+        minutes=trials * sum(slowest),
         washout_days=max(0, sessions - 1) * design.washout,
     )
 
@@ -80,12 +115,26 @@ def cautions(design: Design) -> list[str]:
         found.append("Without a washout, readers may remember a case when they meet it again.")
     if len(design.scored_cases) == 1:
         found.append("With one case, the result says nothing about other images.")
-    unreferenced = (len(case.references) < len(design.structures) for case in design.scored_cases)
-    if design.manual is None and any(unreferenced):
+    referenced = _referenced(design)
+    if design.manual is None and not all(referenced):
         found.append(
             "Accuracy needs a method of hand contouring alone, or a reference for every case."
         )
+    elif design.plan["reference"] == "auto" and any(referenced) and not all(referenced):
+        found.append(
+            f"Only {sum(referenced)} of {len(referenced)} structures in the scored cases have a "
+            "reference, so none is used. Add the others, or choose independent references."
+        )
     return found
+
+
+def _referenced(design: Design) -> list[bool]:
+    """For each structure of each scored case, whether it has a reference."""
+    return [
+        structure.name in case.references
+        for case in design.scored_cases
+        for structure in design.structures_of(case)
+    ]
 
 
 def _groups(design: Design, readers: int) -> tuple[int, int]:
@@ -101,8 +150,6 @@ def _smallest_p(design: Design, readers: int) -> float:
 
 
 def _detectable_effect(design: Design) -> float | None:
-    from scipy import optimize, stats
-
     first, second = _groups(design, design.readers)
     if design.layout == "crossover":
         freedom, weight = design.readers - 1, float(design.readers)
@@ -110,8 +157,5 @@ def _detectable_effect(design: Design) -> float | None:
         freedom, weight = first + second - 2, first * second / max(1, first + second)
     if freedom < 1 or not weight:
         return None
-    critical = float(stats.t.isf(ALPHA / 2 / (len(design.arms) - 1), freedom))
-    shift = optimize.brentq(
-        lambda shift: float(stats.nct.sf(critical, freedom, shift)) - POWER, 0, 2 * critical + 2
-    )
-    return shift / math.sqrt(weight)
+    critical = -stdtrit(freedom, ALPHA / 2 / (len(design.arms) - 1))
+    return float(nctdtrinc(freedom, 1 - POWER, critical)) / math.sqrt(weight)

@@ -137,6 +137,8 @@ class StudyData:
         The readers who withdrew. Whatever they allowed to be kept is among the reads.
     layout, washout, seed, idle_threshold
         For the methods paragraph, with the washout in days; None if unknown.
+    plan
+        The settings of the analysis that were fixed beforehand, by name.
     simulated
         The readers are simulated, which every result has to say.
     notes
@@ -156,5 +158,6 @@ class StudyData:
     washout: float | None = None
     seed: int | None = None
     idle_threshold: float | None = None
+    plan: Mapping[str, object] = field(default_factory=dict)
     simulated: bool = False
     notes: Sequence[str] = ()

@@ -16,7 +16,7 @@ Group = Literal["cases", "structures", "arms", "questions"]
 def put(design: Design, group: Group, name: str | None, part: Part | None) -> Design:
     """Replace the part that has this `name`, add one if that is None, or remove it for None.
 
-    The references to a structure follow its new name, and go when it does.
+    What cases say of a structure follows its new name, and goes when it does.
     """
     parts: list[Part | None] = list(getattr(design, group))
     if name is None:
@@ -33,8 +33,13 @@ def put(design: Design, group: Group, name: str | None, part: Part | None) -> De
     return replace(design, **changes)
 
 
-def with_images(design: Design, images: Iterable[tuple[str, int]]) -> Design:
-    """Add images, by name and id, as cases unless they are already. Equal names are numbered."""
+def with_images(
+    design: Design, images: Iterable[tuple[str, int]], *, structure: str | None = None
+) -> Design:
+    """Add images, by name and id, as cases for one `structure` or else for all.
+
+    Images that are cases already stay as they are, and equal names are numbered.
+    """
     cases = {case.image: case for case in design.cases}
     taken = {case.name.casefold() for case in design.cases}
     for name, image in images:
@@ -42,7 +47,7 @@ def with_images(design: Design, images: Iterable[tuple[str, int]]) -> Design:
             numbered = (f"{name} ({number})" if number > 1 else name for number in count(1))
             free = next(each for each in numbered if each.casefold() not in taken)
             taken.add(free.casefold())
-            cases[image] = Case(free, image)
+            cases[image] = Case(free, image, structures=(structure,) if structure else None)
     return replace(design, cases=tuple(cases.values()))
 
 
@@ -51,7 +56,8 @@ def with_references(
 ) -> Design:
     """Give each case, as a structure's reference, its one mask whose name contains `words`.
 
-    `masks` holds the names of each image's masks. A case without such a mask stays as it is.
+    `masks` holds the names of each image's masks. A case without such a mask, or without the
+    structure, stays as it is.
     """
     wanted, cases, matched = words.strip().casefold(), [], False
     for case in design.cases:
@@ -59,6 +65,7 @@ def with_references(
             reference: name
             for reference, name in masks.get(case.image, {}).items()
             if wanted in name.casefold()
+            and (case.structures is None or structure in case.structures)
         }
         if len(found) > 1:
             raise InputError(
@@ -74,5 +81,9 @@ def with_references(
 
 
 def _renamed(case: Case, old: str, new: str | None) -> Case:
-    renamed = {new if name == old else name: each for name, each in case.references.items()}
-    return replace(case, references={name: each for name, each in renamed.items() if name})
+    names = {name: name for name in (*case.references, *(case.structures or ()))} | {old: new or ""}
+    return replace(
+        case,
+        structures=case.structures and tuple(filter(None, map(names.get, case.structures))),
+        references={names[name]: each for name, each in case.references.items() if names[name]},
+    )

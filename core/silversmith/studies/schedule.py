@@ -52,13 +52,18 @@ def schedule(design: Design, seat: int) -> list[Planned]:
     """
     sessions = [(arm, 0) for arm in arm_order(design, seat)]
     sessions += [(arm, 1) for arm, _ in sessions if design.repeats]
-    codes = _codes(design, seat, design.trials_per_arm * design.arms_per_reader)
+    codes = _codes(design, seat, trials_per_arm(design) * design.arms_per_reader)
     return [
         Planned(session, arm.name, case.name, structure.name, repeat, case.practice, next(codes))
         for session, (arm, repeat) in enumerate(sessions)
         for place, case in enumerate(_cases(design, seat, session, repeat))
-        for structure in williams_row(design.structures, seat + place)
+        for structure in williams_row(design.structures_of(case), seat + place)
     ]
+
+
+def trials_per_arm(design: Design) -> int:
+    """Return how many trials a reader has with each method that they use."""
+    return sum(len(design.structures_of(case)) for case in (*design.cases, *_repeated(design)))
 
 
 def arm_order(design: Design, seat: int) -> list[Arm]:
@@ -91,13 +96,15 @@ def williams_row(items: Sequence[Item], row: int) -> list[Item]:
 
 
 def _cases(design: Design, seat: int, session: int, repeat: int) -> list[Case]:
-    cases = list(design.scored_cases)
-    if repeat:
-        cases = _shuffled(cases, _rng(design, _Draw.REPEATS))[: design.repeats]
+    cases = _repeated(design) if repeat else design.scored_cases
     practice = [case for case in design.cases if case.practice and not repeat]
     # Neighbouring rows differ by one place, so a few readers take rows from all over the square.
     row = seat * max(1, len(cases) // design.readers)
     return practice + williams_row(_shuffled(cases, _rng(design, _Draw.CASES, session)), row)
+
+
+def _repeated(design: Design) -> list[Case]:
+    return _shuffled(design.scored_cases, _rng(design, _Draw.REPEATS))[: design.repeats]
 
 
 def _codes(design: Design, seat: int, count: int) -> Iterator[str]:
@@ -107,7 +114,7 @@ def _codes(design: Design, seat: int, count: int) -> Iterator[str]:
         yield f"{_LETTERS[pair // letters]}{_LETTERS[pair % letters]}-{100 + digits}"
 
 
-def _shuffled(cases: list[Case], rng: np.random.Generator) -> list[Case]:
+def _shuffled(cases: Sequence[Case], rng: np.random.Generator) -> list[Case]:
     return [cases[index] for index in rng.permutation(len(cases))]
 
 

@@ -40,7 +40,9 @@ def fill(project: Project) -> None:
     finished = studies.create("Hand against watershed (simulated)", planned, simulated=True)
     for index, study in enumerate([short, *[finished] * (_CASES + 1)]):
         silver = batch.draw(index)
-        add_silver_case(project, study.id, f"Silver cell {index + 1}", silver.image, silver.truth)
+        add_silver_case(
+            project, study.id, f"Silver cell {index + 1}", "Cell", silver.image, silver.truth
+        )
     studies.revise(finished.id, _first_for_practice)
 
     for study in (short, finished):

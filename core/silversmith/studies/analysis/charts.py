@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from silversmith.reports.charts import Bars, Chart, Heatmap, Line, Mark, Points, Rule
+from silversmith.studies.analysis.findings import Findings
 from silversmith.studies.analysis.learning import learning_curves
 from silversmith.studies.analysis.measured import MeasuredStudy
 from silversmith.studies.analysis.measurements import INCLUSIVE, RATES, metric_of
@@ -49,13 +50,14 @@ def questionnaire_bars(study: MeasuredStudy, structure: str) -> Chart:
     return Chart(marks, title=f"Answers and time: {structure}", y_label=scale)
 
 
-def per_reader(study: MeasuredStudy, by_reader: pd.DataFrame, metric: str, label: str) -> Chart:
-    rows = by_reader[by_reader["metric"] == metric]
+def per_reader(study: Findings, metric: str) -> Chart:
+    rows = study.by_reader[study.by_reader["metric"] == metric]
     marks = [
         Points(own["reader"].tolist(), own["mean"], method, labels=own["reader"].tolist())
         for method in study.data.methods
         for own in [rows[rows["method"] == method]]
     ]
+    label = "Mean (s)" if metric == "seconds" else "Mean"
     return Chart(marks, title=f"{metric_of(metric).label} by reader", y_label=label)
 
 

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
-from silversmith.studies.analysis import comparisons, learning, sizes, tables, wording
+from silversmith.studies.analysis import comparisons, learning, order, sizes, tables, wording
 from silversmith.studies.analysis.measured import MeasuredStudy
 from silversmith.threads import cached_property
 
 TABLES = (
     *("scores", "summary", "by_structure", "by_reader", "pairs", "comparisons", "non_inferiority"),
-    *("volume_agreement", "bland_altman", "learning", "answers", "trial_counts", "notes"),
+    *("order_effects", "volume_agreement", "bland_altman", "learning", "answers", "trial_counts"),
+    "notes",
 )
 
 
@@ -49,6 +50,11 @@ class Findings(MeasuredStudy):
     def non_inferiority(self) -> pd.DataFrame:
         """Whether each method loses less Dice than the margin."""
         return comparisons.non_inferiority(self)
+
+    @cached_property
+    def order_effects(self) -> pd.DataFrame:
+        """What coming second does in a crossover, and each comparison with both orders balanced."""
+        return order.order_effects(self)
 
     @cached_property
     def volume_agreement(self) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from silversmith.consensus.estimate import Floats
 from silversmith.consensus.fusion import Fusion
 from silversmith.consensus.rates import Rates
 from silversmith.studies.analysis.measurements import RATES
+from silversmith.studies.analysis.panel import Group
 from silversmith.threads import map_threads
 
 _VOTES_WORTH_A_THREAD = 10_000
@@ -58,10 +59,11 @@ class Folds:
             region_counts=np.bincount(self._merged, ballot.region_counts).astype(float),
         )
         self._readers = dict(zip(self._votes.raters, readers, strict=True))
-        self._rates: dict[frozenset[str], tuple[Floats, bool]] = {}
+        self.worth_a_thread = patterns.size >= _VOTES_WORTH_A_THREAD
+        self._rates: dict[Group, tuple[Floats, bool]] = {}
         self.converged = True
 
-    def truth(self, without: frozenset[str]) -> Truth | None:
+    def truth(self, without: Group) -> Truth | None:
         """Return the STAPLE of the others, or None if nobody is left."""
         voters = [mask for mask, reader in self._readers.items() if reader not in without]
         if not voters:
@@ -71,14 +73,7 @@ class Folds:
             self.converged = False
         return Truth(fusion.estimate.posterior[self._merged, 1], fusion.winners[self._merged] == 1)
 
-    def prepare(self, omissions: Iterable[frozenset[str]]) -> None:
-        """Fit many folds at once, where each is worth a thread."""
-        if self._votes.patterns.size >= _VOTES_WORTH_A_THREAD:
-            map_threads(
-                self.rates, {each.intersection(self._readers.values()) for each in omissions}
-            )
-
-    def rates(self, without: frozenset[str]) -> tuple[Floats, bool]:
+    def rates(self, without: Group) -> tuple[Floats, bool]:
         """Score all the ballot's masks against `truth`, and tell whether that holds anything."""
         without = without.intersection(self._readers.values())
         if without not in self._rates:
@@ -90,3 +85,8 @@ class Folds:
             else:
                 self._rates[without] = np.full((self._marks.shape[1], len(RATES)), np.nan), True
         return self._rates[without]
+
+
+def prepare(needed: Iterable[tuple[Folds, Group]]) -> None:
+    """Fit many folds at once, where each is worth a thread."""
+    map_threads(lambda fold: fold[0].rates(fold[1]), {f for f in needed if f[0].worth_a_thread})

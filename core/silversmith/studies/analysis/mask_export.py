@@ -1,13 +1,12 @@
 """Write a study's masks, with the table of trials from which it can be analysed again."""
 
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from silversmith.image import labelled_part
 from silversmith.io.tables import write_table
 from silversmith.io.write import file_name, write
 from silversmith.studies.analysis.maps import staple_by_method
@@ -27,7 +26,7 @@ def write_masks(study: MeasuredStudy, folder: Path) -> None:
     """Write trials.csv, and by case and structure the reads, reference and each method's STAPLE."""
     data, names = study.data, _Names()
     files: dict[str, Load] = {}
-    rows, suffix_for = [], cache(_lossless_suffix)
+    rows = []
     for trial in (*data.reads, *data.missing):
         row = _row(trial)
         place = partial(names.path, trial.case, trial.structure)
@@ -37,9 +36,8 @@ def write_masks(study: MeasuredStudy, folder: Path) -> None:
             files[row["mask"]] = trial.mask
         case = data.cases.get(trial.case)
         if case and trial.structure in case.references:
-            reference = case.references[trial.structure]
-            row["reference"] = place("reference", suffix=suffix_for(reference))
-            files[row["reference"]] = reference
+            row["reference"] = place("reference")
+            files[row["reference"]] = case.references[trial.structure]
         rows.append(row)
     map_threads(lambda path: write(files[path](), folder / path), files)
     for target in study.targets:
@@ -50,15 +48,9 @@ def write_masks(study: MeasuredStudy, folder: Path) -> None:
     write_table(pd.DataFrame(rows), folder / TRIALS)
 
 
-def _lossless_suffix(mask: Load) -> str:
-    """Only netCDF can say which slices were drawn. In NIfTI the rest would be background."""
-    return _SUFFIX if labelled_part(mask()) is None else ".nc"
-
-
 def _row(trial: Assignment) -> dict[str, Any]:
-    row = {key: getattr(trial, key) for key in (*KEYS, "repeat", "order", "practice")} | {
-        "mask": ""
-    }
+    row = {key: getattr(trial, key) for key in (*KEYS, "repeat", "order", "practice")}
+    row["mask"] = ""
     if isinstance(trial, Read):
         row["outcome"] = str(trial.outcome)
         row["seconds"] = trial.times and working_time(trial.times)
@@ -74,9 +66,9 @@ class _Names:
     def __init__(self) -> None:
         self._given: dict[tuple[str, ...], dict[str, str]] = {}
 
-    def path(self, *names: str, suffix: str = _SUFFIX) -> str:
+    def path(self, *names: str) -> str:
         parts = (self._name(names[:depth], name) for depth, name in enumerate(names))
-        return "/".join(["masks", *parts]) + suffix
+        return "/".join(["masks", *parts]) + _SUFFIX
 
     def _name(self, folder: tuple[str, ...], name: str) -> str:
         given = self._given.setdefault(folder, {})

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,9 @@ from silversmith.cohorts.cohort import in_order
 from silversmith.studies.analysis.jackknife import Replicates, Strata
 from silversmith.studies.reads import Assignment
 from silversmith.threads import cached_property
+
+Group = frozenset[str]
+"""Readers who are left out together."""
 
 MOST_GROUPS = 16
 """Beyond this, readers are left out in groups, since each omission costs a STAPLE per reader."""
@@ -30,7 +33,7 @@ class Panel:
         Most readers were given several methods, so that each is their own control.
     """
 
-    groups: tuple[frozenset[str], ...]
+    groups: tuple[Group, ...]
     strata: tuple[tuple[int, ...], ...]
     paired: bool
 
@@ -43,7 +46,7 @@ class Panel:
         recruited: dict[str, list[str]] = defaultdict(list)
         for reader in sorted(methods, key=in_order):
             recruited["" if crossing else min(methods[reader])].append(reader)
-        groups: list[frozenset[str]] = []
+        groups: list[Group] = []
         strata = []
         for readers in recruited.values():
             count = min(len(readers), MOST_GROUPS)
@@ -62,12 +65,24 @@ class Panel:
         values[[self.columns[reader] for reader in readers]] = np.nan
         return values
 
-    def replicate(self, without: Callable[[frozenset[str]], Replicates]) -> Replicates:
+    def replicate(self, without: Callable[[Group], Replicates]) -> Replicates:
         """Compute values anew for each group that is left out."""
-        return np.stack([without(group) for group in (frozenset[str](), *self.groups)], axis=-1)
+        return np.stack([without(group) for group in (Group(), *self.groups)], axis=-1)
+
+    def split(self, *parts: Iterable[str]) -> Self:
+        """Take sets of readers for parallel groups, which are strata unless they overlap."""
+        strata = tuple(tuple(sorted({self.columns[reader] for reader in part})) for part in parts)
+        apart = sum(map(len, strata)) == len(set().union(*strata))
+        return replace(self, strata=strata if apart else self.strata, paired=False)
 
     def behind(self, rows: Replicates) -> Strata:
         """Return the strata, with only those readers who have a part in some of these values."""
-        involved = (rows != rows[:, :1]).any(axis=0)
-        kept = ([column for column in stratum if involved[column]] for stratum in self.strata)
-        return [stratum for stratum in kept if stratum]
+        involved, needed = (rows != rows[:, :1]).any(axis=0), np.isnan(rows).any(axis=0)
+        kept = []
+        for stratum in map(list, self.strata):
+            if needed[stratum].any():
+                kept.append([column for column in stratum if involved[column]])
+            # Where readers only shift the values of others, a shift of nothing counts too.
+            elif involved[stratum].any() and len(stratum) > 1:
+                kept.append(stratum)
+        return kept

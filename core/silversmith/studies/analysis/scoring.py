@@ -1,8 +1,8 @@
 """The accuracy, precision and size of the reads of one structure in one case."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -16,7 +16,7 @@ from silversmith.metrics.agreement import dice_matrix
 from silversmith.metrics.drawn import describe_part
 from silversmith.metrics.scores import BOTH_EMPTY, MISSED, OK, SPURIOUS, ratio
 from silversmith.phrases import listed
-from silversmith.studies.analysis.folds import Folds, Truth
+from silversmith.studies.analysis.folds import Folds, Truth, prepare
 from silversmith.studies.analysis.measurements import (
     INCLUSIVE,
     OF_STAPLE,
@@ -24,7 +24,8 @@ from silversmith.studies.analysis.measurements import (
     Measurement,
     of_trial,
 )
-from silversmith.studies.analysis.panel import Panel
+from silversmith.studies.analysis.panel import Group, Panel
+from silversmith.studies.analysis.regions import ballots_without
 from silversmith.studies.analysis.settings import Options
 from silversmith.studies.analysis.targets import Drawn, Target, read_name
 
@@ -66,6 +67,8 @@ class _Scorer:
         drawn = Drawn.of(target, options)
         references = [] if drawn.reference is None else [drawn.reference]
         self._ballot = self._of_reads = ballot_of([*drawn.masks, *references], options)
+        readers = [read.reader for read in self._reads]
+        self._ballots = ballots_without(self._ballot, readers, panel.groups)
         self.notes = [*drawn.notes, *self._copies()]
         if self._ballot.part is not None:
             part = describe_part(self._ballot.part, drawn.masks[0].dims)
@@ -112,23 +115,23 @@ class _Scorer:
                 "Once a reader's own masks are left out, fewer than three form the reference. "
                 "STAPLE cannot tell who is right among so few."
             )
-        folds.prepare(group | {reader} for group in self._panel.groups for reader in voting)
+        prepare((folds[group], group | {reader}) for group in folds for reader in voting)
         # Without a reader, everyone else's reference changes too, and the intervals must know.
         for metrics, left_out in ((RATES, True), (INCLUSIVE, False)):
             for at, read in enumerate(self._reads):
                 own = frozenset([read.reader] if left_out else [])
                 values = self._panel.replicate(partial(_rates_of, folds, at, own))
-                yield from self._rated(at, metrics, values, folds.rates(own)[1])
-        if not folds.converged:
+                yield from self._rated(at, metrics, values, folds[frozenset()].rates(own)[1])
+        if not all(each.converged for each in folds.values()):
             self.notes.append("STAPLE did not converge for every choice of readers.")
 
     def _against_reference(self) -> Iterator[Measurement]:
         marks, sizes = self._ballot.patterns.astype(float), self._ballot.sizes[:, 1]
         truth = Truth(marks[:, -1], marks[:, -1] > 0)
-        rates = truth.rates(marks, self._ballot)
+        rates = {group: truth.rates(marks, ballot) for group, ballot in self._ballots.items()}
+        replicates = self._panel.replicate(rates.__getitem__)
         for at, read in enumerate(self._reads):
-            values = np.array([self._panel.own(rate) for rate in rates[at]])
-            yield from self._rated(at, RATES, values, sizes[-1] > 0)
+            yield from self._rated(at, RATES, replicates[at], sizes[-1] > 0)
             relative = self._panel.own(ratio(sizes[at], sizes[-1]), read.reader)
             yield of_trial(read, "relative_volume", relative)
         for method in dict.fromkeys(read.method for read in self._reads):
@@ -142,16 +145,21 @@ class _Scorer:
                     )
 
     def _judge_staple(
-        self, folds: Folds, voters: list[int], truth: Truth, rates: Floats, without: frozenset[str]
+        self,
+        folds: Mapping[Group, Folds],
+        voters: list[int],
+        truth: Truth,
+        rates: Mapping[Group, Floats],
+        without: Group,
     ) -> Floats:
         """Score a method's STAPLE, and its estimates of the readers' rates, by the reference."""
-        staple = folds.truth(without)
+        staple, ballot = folds[without].truth(without), self._ballots[without]
         if staple is None:
             return np.full(len(OF_STAPLE), np.nan)
         kept = [at for at in voters if self._reads[at].reader not in without]
-        estimated = staple.rates(self._ballot.patterns[:, kept].astype(float), self._ballot)
-        _, sensitivity, specificity, _ = (estimated - rates[kept]).mean(axis=0)
-        dice = truth.rates(staple.inside[:, None].astype(float), self._ballot)[0, 0]
+        estimated = staple.rates(ballot.patterns[:, kept].astype(float), ballot)
+        _, sensitivity, specificity, _ = (estimated - rates[without][kept]).mean(axis=0)
+        dice = truth.rates(staple.inside[:, None].astype(float), ballot)[0, 0]
         return np.array([dice, sensitivity, specificity])
 
     def _rated(
@@ -163,8 +171,11 @@ class _Scorer:
         for metric, row in zip(metrics, values, strict=True):
             yield of_trial(read, metric, row, status=status)
 
-    def _folds(self, voters: Sequence[int]) -> Folds:
-        return Folds(self._ballot, voters, [self._reads[at].reader for at in voters])
+    def _folds(self, voters: Sequence[int]) -> dict[Group, Folds]:
+        """For each group that is left out. Groups with the same region share their fits."""
+        readers = [self._reads[at].reader for at in voters]
+        folds_of = cache(lambda ballot: Folds(ballot, voters, readers))
+        return {group: folds_of(ballot) for group, ballot in self._ballots.items()}
 
     def _copies(self) -> Iterator[str]:
         """Point out equal masks, except within one assisted method, where they are expected."""
@@ -182,5 +193,5 @@ class _Scorer:
                 )
 
 
-def _rates_of(folds: Folds, mask: int, own: frozenset[str], group: frozenset[str]) -> Floats:
-    return np.asarray(folds.rates(own | group)[0][mask])
+def _rates_of(folds: Mapping[Group, Folds], mask: int, own: Group, group: Group) -> Floats:
+    return np.asarray(folds[group].rates(own | group)[0][mask])

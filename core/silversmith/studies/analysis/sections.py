@@ -27,6 +27,7 @@ _MOST_CHARTS = 8
 _MOST_MAPS = 4
 _FEWER_DIGITS_FROM = (2, 10, 100)
 _NARROW = 0.004
+_VAST = 100
 _TEST = ["n", "estimate", "low", "high", "df", "p", "p_corrected"]
 _MEANS = "Means with 95% intervals."
 
@@ -54,10 +55,11 @@ def conclusions(study: Findings) -> Iterator[str]:
 
 def overview(study: Findings) -> Iterator[Block]:
     yield f"{wording.headline(study)} Accuracy is against {wording.reference_in_words(study)}."
-    yield from map(Notice, wording.notices(study))
-    yield _MEANS
-    yield verdict(study)
+    yield verdict(study).rename(columns={"Measure": "Mean (95% interval)"})
     yield from conclusions(study)
+    yield from map(Notice, wording.notices(study))
+    if metrics := list(filter(study.by_method, ("dice", "seconds"))):
+        yield _exhibits(charts.per_reader(study, metric) for metric in metrics)
     yield _headed(study.trial_counts)
 
 
@@ -69,8 +71,7 @@ def accuracy(study: Findings) -> Iterator[Block]:
     yield _by_structure(study, [*RATES, *INCLUSIVE])
     if study.reference != "independent":
         yield "With their own masks in the reference, readers partly agree with themselves."
-    bars = [charts.accuracy_bars(study, structure) for structure in study.structures]
-    yield _exhibits(bars, charts.per_reader(study, study.by_reader, "dice", "Mean Dice"))
+    yield _exhibits(charts.accuracy_bars(study, structure) for structure in study.structures)
     if study.by_method("staple_dice"):
         yield (
             "STAPLE itself: the consensus of each method's readers against the reference, and how "
@@ -89,29 +90,28 @@ def precision(study: Findings) -> Iterator[Block]:
 
 
 def efficiency(study: Findings) -> Iterator[Block]:
-    timed = study.by_method("seconds")
-    if not timed and not study.scales:
+    if not study.by_method("seconds") and not study.scales:
         yield "The study has no times and no answers."
         return
     yield _MEANS
     yield _by_structure(study, ["seconds", *TIME_PARTS, "wall_seconds", *COUNTS, *study.scales])
     bars = [charts.questionnaire_bars(study, structure) for structure in study.structures]
-    readers = [charts.per_reader(study, study.by_reader, "seconds", "Mean (s)")] if timed else []
-    yield _exhibits(bars, *readers, *charts.learning(study))
+    yield _exhibits(bars, *charts.learning(study))
     if len(learning := study.learning.dropna(subset="factor")):
         yield "Learning: the factor by which time changes whenever a reader's trials double."
         yield _headed(_joined(learning, "factor"))
 
 
 def size(study: Findings) -> Iterator[Block]:
-    yield f"Volumes, or areas in 2D. {_MEANS}"
-    yield _by_structure(study, ["volume", "relative_volume"])
+    if len(means := _by_structure(study, ["volume", "relative_volume"])):
+        yield f"Volumes, or areas in 2D. {_MEANS}"
+        yield means
     yield "Agreement between readers, on the cases that all of them read."
-    yield _headed(_joined(study.volume_agreement, "icc").drop(columns="unit"), icc="ICC(2,1)")
+    yield _headed(_joined(study.volume_agreement, "icc"), icc="ICC(2,1)")
     if len(limits := study.bland_altman):
         point = "one reader's two masks" if study.panel.paired else "the two groups' means"
         yield f"Bias between methods, with 95% limits of agreement. A point is {point} of a case."
-        yield _headed(_joined(limits, "bias").assign(unit=limits["unit"].map(charts.written)))
+        yield _headed(_joined(limits, "bias"))
         yield _exhibits(
             charts.bland_altman(each, study.baseline) for each in size_differences(study)
         )
@@ -131,6 +131,20 @@ def comparisons(study: Findings) -> Iterator[Block]:
         shown = margins["non_inferior"].map({True: "shown", False: "not shown"})
         yield _tests(margins[["method", "metric", *_TEST]]).assign(**{"Non-inferiority": shown})
         yield _exhibits([charts.differences(table, study.options.margin)])
+    if len(effects := study.order_effects):
+        yield (
+            "Order effects: what either method gains by coming second, and the comparison with "
+            "equal weight on both orders. Times are ratios."
+        )
+        ends = {"balanced_low": "low", "balanced_high": "high"}
+        written = _joined(_joined(effects, "effect").rename(columns=ends), "balanced")
+        yield _headed(
+            written.drop(columns="baseline").assign(p=effects["p"].map(_p)),
+            n_first="Came first",
+            n_second="Came second",
+            effect="Effect of coming second",
+            balanced="Balanced comparison",
+        )
 
 
 def agreement_maps(study: Findings) -> Iterator[Block]:
@@ -204,7 +218,10 @@ def _estimate(row: Mapping[Any, Any], column: str) -> str:
         return "–"
     digits = 3 - sum(abs(value) >= step for step in _FEWER_DIGITS_FROM)
     digits += digits == 3 and 0 < high - low < _NARROW
-    value, low, high = (f"{each:.{digits}f}" for each in (value, low, high))
+    # With two or three readers, an interval of times can span many powers of ten.
+    vast = high > _VAST * abs(value) > 0 and low >= 0
+    low, high = (f"{each:.2g}" if vast else f"{each:.{digits}f}" for each in (low, high))
+    value = f"{value:.{digits}f}"
     return value if low in ("nan", high) else f"{value} ({low} to {high})"
 
 
@@ -215,12 +232,11 @@ def _joined(table: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def _tests(table: pd.DataFrame) -> pd.DataFrame:
     written = _joined(table, "estimate").assign(
-        metric=[metric_of(metric).label for metric in table["metric"]],
         df=[f"{freedom:.1f}".replace("nan", "–") for freedom in table["df"]],
         p=table["p"].map(_p),
         p_corrected=table["p_corrected"].map(_p),
     )
-    return _headed(written, metric="Measure", df="df", p="p", p_corrected="Corrected p")
+    return _headed(written, p_corrected="Corrected p")
 
 
 def _p(value: float, equals: str = "") -> str:
@@ -228,5 +244,11 @@ def _p(value: float, equals: str = "") -> str:
 
 
 def _headed(table: pd.DataFrame, **headings: str) -> pd.DataFrame:
+    if "unit" in table:
+        table = table.assign(unit=table["unit"].map(charts.written))
+    if "metric" in table:
+        table = table.assign(metric=[metric_of(metric).label for metric in table["metric"]])
     plain = {name: str(name).replace("_", " ").capitalize() for name in table}
-    return table.rename(columns=plain | {"n": "n"} | headings)
+    return table.rename(
+        columns=plain | {"n": "n", "p": "p", "df": "df", "metric": "Measure"} | headings
+    )

@@ -6,6 +6,7 @@ from typing import Any
 from silversmith.consensus import settings as consensus
 from silversmith.metrics.settings import DRAWN
 from silversmith.settings import Choice, Number, Setting
+from silversmith.studies.settings import IDLE_THRESHOLD
 
 REFERENCE = Choice(
     "reference",
@@ -31,6 +32,8 @@ MARGIN = Number(
     step=0.005,
 )
 SETTINGS: tuple[Setting[Any], ...] = (REFERENCE, REGION, DRAWN, MARGIN)
+PLAN = (*SETTINGS, IDLE_THRESHOLD)
+"""What a design fixes before any result is seen."""
 
 
 @dataclass(frozen=True, kw_only=True)

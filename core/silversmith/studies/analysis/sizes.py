@@ -7,10 +7,11 @@ from dataclasses import astuple, dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import stdtrit
 
 from silversmith.metrics.agreement import icc
 from silversmith.metrics.summary import CONFIDENCE
+from silversmith.studies.analysis.jackknife import Estimate
 from silversmith.studies.analysis.measured import MeasuredStudy
 from silversmith.studies.analysis.samples import Sample
 
@@ -39,24 +40,23 @@ def volume_agreement(study: MeasuredStudy) -> pd.DataFrame:
             sizes = pd.Series(sample.values, keys).unstack()
             # One reader who left early must not cost most of the cases.
             sizes = sizes.loc[:, 2 * sizes.count() >= len(sizes)]
-            rows.append((structure, method, unit, sizes.shape[1], *astuple(icc(sizes))))
+            agreement = astuple(icc(sizes, large_sample=True))
+            rows.append((structure, method, unit, sizes.shape[1], *agreement))
     columns = ["structure", "method", "unit", "readers", "icc", "low", "high", "cases"]
     return pd.DataFrame(rows, columns=columns)
 
 
 def size_differences(study: MeasuredStudy) -> Iterator[SizeDifferences]:
     for structure, unit, samples in _sizes(study):
-        baseline = samples.pop(study.baseline, None)
-        for method, sample in samples.items() if baseline else ():
-            assert baseline is not None
+        if (baseline := samples.pop(study.baseline, None)) is None:
+            continue
+        for method, sample in samples.items():
             ours, theirs = sample.matched(baseline)
             if len(ours) < 2:
                 continue
             differences = ours.values - theirs.values
             bias, _ = sample.minus(baseline)
-            # Points of one reader or case are alike, so their spread lacks the mean's variance.
-            spread = math.sqrt(differences.var() + bias.error**2)
-            reach = float(ndtri((1 + CONFIDENCE) / 2)) * spread
+            reach = limits_reach(differences, bias)
             yield SizeDifferences(
                 structure,
                 method,
@@ -68,6 +68,15 @@ def size_differences(study: MeasuredStudy) -> Iterator[SizeDifferences]:
                 bias.interval(),
                 (bias.value - reach, bias.value + reach),
             )
+
+
+def limits_reach(differences: NDArray[np.float64], bias: Estimate) -> float:
+    """How far from the bias the difference lies for 95% of other readers and cases."""
+    # Points of one reader or case are alike, so their spread lacks the variance of their mean.
+    variance = float(differences.var()) + bias.error**2
+    independent = variance / bias.error**2 if bias.error else math.inf
+    freedom = max(bias.freedom, independent - 1)
+    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * math.sqrt(variance + bias.error**2)
 
 
 def bland_altman_table(study: MeasuredStudy) -> pd.DataFrame:

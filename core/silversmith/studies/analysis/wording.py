@@ -7,10 +7,13 @@ from statistics import fmean
 from silversmith.phrases import counted, listed
 from silversmith.studies.analysis.measured import MeasuredStudy
 from silversmith.studies.analysis.measurements import PRECISIONS, metric_of
+from silversmith.studies.analysis.order import orders
 from silversmith.studies.analysis.panel import MOST_GROUPS
+from silversmith.studies.analysis.settings import PLAN
 from silversmith.studies.reads import Outcome
 
 _REMARKS_SHOWN = 6
+_LOPSIDED = 3
 _REGIONS = {
     "box": "the bounding box of all masks of the structure",
     "image": "the whole image",
@@ -55,6 +58,8 @@ def cautions(study: MeasuredStudy) -> Iterator[str]:
     if study.data.simulated:
         yield "The readers are simulated. These results say nothing about people."
     yield from study.data.notes
+    if departures := _departures(study):
+        yield f"These settings are not the planned ones: {'; '.join(departures)}."
     missing, given_up = _unanswered(study)
     if missing:
         yield f"Missing: {missing} of {counted(len(study.assigned), 'trial')}."
@@ -69,6 +74,7 @@ def cautions(study: MeasuredStudy) -> Iterator[str]:
         yield "With one case, the intervals cover other readers only, and not other images."
     elif narrow := _from_one_case(study):
         yield f"From one case only, so that the intervals do not cover other images: {narrow}."
+    yield from _lopsided(study)
     unscored = [each.case for each in study.targets if not each.reference and not each.voters]
     if unscored:
         yield f"Accuracy is not measured where there is no reference: {_cases(unscored)}."
@@ -130,8 +136,9 @@ def _measures(study: MeasuredStudy) -> Iterator[str]:
         yield f"Watershed trees were computed beforehand, in {fmean(trees):.3g} s a case."
     yield (
         "Agreement on size was measured by the two-way random-effects intraclass correlation for "
-        "the absolute agreement of single readers, ICC(2,1), and between methods by Bland-Altman "
-        "limits that allow for points of the same reader or case."
+        "the absolute agreement of single readers, ICC(2,1), with a modified large-sample "
+        "interval, and between methods by Bland-Altman limits of prediction that allow for points "
+        "of the same reader or case."
     )
 
 
@@ -157,7 +164,38 @@ def _statistics(study: MeasuredStudy) -> Iterator[str]:
             f"precision was tested against a margin of {study.options.margin:g}, one-sided at "
             "0.025 with Bonferroni's correction."
         )
+    if any(len(each.first) and len(each.second) for each in orders(study, "volume")):
+        yield "The effect of order was half the difference between the comparisons in each order."
+    if departures := _departures(study):
+        yield f"The analysis departed from its plan: {'; '.join(departures)}."
+    elif study.data.plan:
+        yield "The reference, the margin and the idle threshold were fixed before any reading."
     yield f"The analysis used Silversmith {version('silversmith')}."
+
+
+def _lopsided(study: MeasuredStudy) -> Iterator[str]:
+    for each in orders(study, "volume") if len(study.readers) > 1 else ():
+        fewer, more = sorted([len(each.first), len(each.second)])
+        if more > _LOPSIDED * fewer:
+            remedy = (
+                "See the order effects, which weigh both orders equally."
+                if fewer
+                else "Practice and memory cannot be told from the method."
+            )
+            yield (
+                f"{each.method} came {'before' if len(each.first) == more else 'after'} "
+                f"{study.baseline} in {more} of {counted(more + fewer, 'matched trial')}. {remedy}"
+            )
+
+
+def _departures(study: MeasuredStudy) -> list[str]:
+    used = vars(study.options) | {"idle_threshold": study.data.idle_threshold}
+    plan = study.data.plan
+    return [
+        f"{each.label.lower()} {used[each.name]}, in place of {plan[each.name]}"
+        for each in PLAN
+        if plan and used[each.name] != plan[each.name]
+    ]
 
 
 def _unanswered(study: MeasuredStudy) -> tuple[int, int]:

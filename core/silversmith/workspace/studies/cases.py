@@ -1,12 +1,10 @@
 """What a study's cases are scored against: a project's masks, or a silver standard's truth."""
 
-from dataclasses import replace
-from functools import partial
-
 import xarray as xr
 
 from silversmith.errors import InputError
-from silversmith.studies.design import Case, Design, Reference
+from silversmith.studies.design import Case, Reference
+from silversmith.studies.revisions import put
 from silversmith.studies.settings import SILVER_CASES
 from silversmith.workspace.jobs.job import Job
 from silversmith.workspace.jobs.queue import Jobs
@@ -30,10 +28,11 @@ def reference_choices(project: Project) -> dict[int, dict[Reference, str]]:
     return choices
 
 
-def add_silver_cases(project: Project, study_id: int, batch_id: int, count: int) -> JobStatus:
-    """Queue the adding of a batch's next `count` images that the study does not have yet."""
+def add_silver_cases(
+    project: Project, study_id: int, batch_id: int, count: int, structure: str
+) -> JobStatus:
+    """Queue the adding of a batch's next `count` images, as cases for the structure they show."""
     batches, design = SilverBatches(project), Studies(project).get(study_id).design
-    _only_structure(design)
     count, info = SILVER_CASES.check(count), batches.get(batch_id)
     present = {case.name for case in design.cases}
     names = {index: f"{info.name} {index + 1}" for index in range(info.count)}
@@ -45,20 +44,30 @@ def add_silver_cases(project: Project, study_id: int, batch_id: int, count: int)
         )
     return Jobs(project).submit(
         silver_cases_job,
-        {"study_id": study_id, "batch_id": batch_id, "wanted": unused[:count]},
+        {
+            "study_id": study_id,
+            "batch_id": batch_id,
+            "structure": structure,
+            "wanted": unused[:count],
+        },
         title="Making silver standards",
         memory=memory_needed(batches.load(batch_id)),
-        subject=silver_subject(study_id),
+        subject=_subject(study_id),
     )
 
 
-def silver_subject(study_id: int) -> str:
-    """Return the subject by which `Jobs.latest` finds the job that adds a study's cases."""
+def silver_cases_under_way(project: Project, study_id: int) -> JobStatus | None:
+    """Return the job that is adding cases to a study, if there is one."""
+    job = Jobs(project).latest(_subject(study_id))
+    return job if job and not job.finished else None
+
+
+def _subject(study_id: int) -> str:
     return f"study cases:{study_id}"
 
 
 def silver_cases_job(
-    job: Job, *, study_id: int, batch_id: int, wanted: list[tuple[int, str]]
+    job: Job, *, study_id: int, batch_id: int, structure: str, wanted: list[tuple[int, str]]
 ) -> None:
     """Draw the images that are `wanted`, by their number in the batch and their name."""
     batch = SilverBatches(job.project).load(batch_id)
@@ -67,30 +76,28 @@ def silver_cases_job(
         index, name = wanted[done]
         silver = batch.draw(index)
         with job.project.write():
-            add_silver_case(job.project, study_id, name, silver.image, silver.truth)
+            add_silver_case(job.project, study_id, name, structure, silver.image, silver.truth)
             job.save_checkpoint(done + 1)
 
 
 def add_silver_case(
-    project: Project, study_id: int, name: str, image: xr.DataArray, truth: xr.DataArray
+    project: Project,
+    study_id: int,
+    name: str,
+    structure: str,
+    image: xr.DataArray,
+    truth: xr.DataArray,
 ) -> None:
     """Add one silver standard. It is listed nowhere else, and is deleted with the study."""
     scans = Scans(project)
     with project.write():
         stored = scans.add(name, image, hidden=True)
         reference = Reference(scans.add("Truth", truth, image_id=stored.id, hidden=True).id)
-        Studies(project).revise(study_id, partial(_with_case, name, stored.id, reference))
-
-
-def _with_case(name: str, image: int, truth: Reference, design: Design) -> Design:
-    case = Case(name, image, references={_only_structure(design): truth}, known_truth=True)
-    return replace(design, cases=(*design.cases, case))
-
-
-def _only_structure(design: Design) -> str:
-    if len(design.structures) != 1:
-        raise InputError(
-            f"A silver standard shows one structure, and the study has {len(design.structures)}. "
-            "Give it exactly one first."
+        case = Case(
+            name,
+            stored.id,
+            structures=(structure,),
+            references={structure: reference},
+            known_truth=True,
         )
-    return design.structures[0].name
+        Studies(project).revise(study_id, lambda design: put(design, "cases", None, case))

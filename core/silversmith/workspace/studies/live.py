@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from typing import Any
 
 from silversmith.studies.analysis.measured import Memory
 from silversmith.studies.analysis.results import StudyResults
@@ -20,8 +21,9 @@ class LiveAnalysis:
         self._latest: StudyResults | None = None
         self._lock = threading.Lock()
 
-    def results(self, options: Options, *, idle_threshold: float) -> StudyResults:
-        """Return the present results: the same object as last time, unless something changed."""
+    def results(self, *, idle_threshold: float, **settings: Any) -> StudyResults:
+        """Return the results under the settings of a plan: the same object until they change."""
+        options = Options(**settings)
         with self._lock:
             data = study_data(self._project, self._study_id, idle_threshold=idle_threshold)
             latest = self._latest

@@ -47,10 +47,12 @@ _TREE_SECONDS = "SELECT scan_id, tree_seconds FROM study_scans WHERE study_id = 
 
 
 def study_data(
-    project: Project, study_id: int, *, idle_threshold: float = IDLE_THRESHOLD.default
+    project: Project, study_id: int, *, idle_threshold: float | None = None
 ) -> StudyData:
-    """Return the results of the readers who have consented. No array is read until it is used."""
-    idle_threshold = IDLE_THRESHOLD.check(idle_threshold)
+    """Return the results of the readers who have consented. No array is read until it is used.
+
+    Times follow the design's idle threshold, unless another is given.
+    """
     with project.read() as db:
         study = Studies(project).get(study_id)
         trials, questionnaires, withdrawn, tree_seconds = (
@@ -58,6 +60,7 @@ def study_data(
             for query in (_TRIALS, _QUESTIONNAIRES, _WITHDRAWN, _TREE_SECONDS)
         )
     design, seconds = study.design, dict(tree_seconds)
+    idle_threshold = IDLE_THRESHOLD.check(idle_threshold or design.plan["idle_threshold"])
     return StudyData(
         name=study.name,
         methods=[arm.name for arm in design.arms],
@@ -72,6 +75,7 @@ def study_data(
         washout=design.washout,
         seed=design.seed,
         idle_threshold=idle_threshold,
+        plan=design.plan,
         simulated=study.simulated,
     )
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from silversmith.errors import InputError
 from silversmith.studies.design import Case, Design
+from silversmith.studies.outlook import problems
 from silversmith.workspace.database import Transaction
 from silversmith.workspace.jobs.job import Job
 from silversmith.workspace.jobs.queue import Jobs
@@ -89,8 +90,8 @@ class Studies:
         """Freeze a draft and open it, after a job has computed its trees; or reopen a study."""
         with self._project.write():
             study = self.get(study_id)
-            if problems := study.design.problems():
-                raise InputError(f"{study.name} cannot open yet. {' '.join(problems)}")
+            if found := problems(study.design):
+                raise InputError(f"{study.name} cannot open yet. {' '.join(found)}")
             if study.state in {"open", "closed"} or not study.design.needs_trees:
                 self._move(study, "open", "opened the study")
                 return

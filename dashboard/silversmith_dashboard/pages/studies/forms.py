@@ -1,21 +1,25 @@
 """How structures, methods and questions are listed and edited."""
 
+from typing import Any
+
 import panel_material_ui as pmui
 from panel_material_ui.widgets.base import MaterialWidget
 
-from silversmith.settings import Integer, Number
+from silversmith.settings import Integer, Number, Setting
 from silversmith.studies.design import Arm, Structure
 from silversmith.studies.questions import KINDS, MOMENTS, Question
 from silversmith.studies.settings import MINUTES, TOOLS
 from silversmith.workspace.names import one_line
-from silversmith_dashboard.components.controls import number_input, select, text_input
+from silversmith_dashboard.components.controls import control, number_input, select, text_input
 from silversmith_dashboard.components.layout import Part, Slot, fields
 from silversmith_dashboard.components.table import Row
 from silversmith_dashboard.pages.studies.parts import Form, Listing
 
 
-def typed(setting: Integer | Number, value: float) -> MaterialWidget:
-    """A field for a setting, where its slider would be too coarse."""
+def field_for(setting: Setting[Any], value: Any) -> MaterialWidget:
+    """The control for a setting. Numbers are typed, since sliders are too coarse for a protocol."""
+    if not isinstance(setting, Integer | Number):
+        return control(setting, value=value)
     return number_input(
         f"{setting.label} ({setting.unit})" if setting.unit else setting.label,
         whole=isinstance(setting, Integer),
@@ -46,7 +50,7 @@ def _structure_form(old: Structure | None) -> Form:
 
 def _arm_form(old: Arm | None) -> Form:
     old = old or Arm("", ("level_set",))
-    name, minutes = text_input("Method", value=old.name), typed(MINUTES, old.minutes)
+    name, minutes = text_input("Method", value=old.name), field_for(MINUTES, old.minutes)
     boxes = {tool: checkbox(label, tool in old.tools) for tool, label in TOOLS.items()}
     instructions = text_area("Instructions", old.instructions)
 
@@ -101,7 +105,7 @@ def _question_cells(question: Question) -> Row:
 STRUCTURES = Listing(
     "structures",
     "Structures",
-    "What readers segment in every case, one structure to a trial.",
+    "What readers segment, one structure to a trial.",
     {"name": "Structure", "instructions": "Instructions"},
     vars,
     _structure_form,

@@ -4,23 +4,22 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import param
-from panel.custom import JSComponent
 
 from silversmith.workspace.studies.roster import Reader
-from silversmith_dashboard.templating import STATIC
+from silversmith_dashboard.components.scripted import Scripted
 
 
-class ProgressGrid(JSComponent):
+class ProgressGrid(Scripted):
     """A row for each reader, and a cell for each trial in the order in which they meet it."""
 
     rows = param.List(doc="Each reader's id, pseudonym, and the status of each trial by session.")
 
-    _esm = STATIC / "studies" / "grid.js"
-    _stylesheets = [(STATIC / "studies" / "grid.css").read_text("utf-8")]  # noqa: RUF012
+    _script = "studies/grid.js"
+    _styles = ("studies/grid.css",)
 
     def __init__(self, on_select: Callable[[int, int], object]) -> None:
         """`on_select` takes a reader's id and a trial's position."""
-        super().__init__(sizing_mode="stretch_width", margin=(4, 10))
+        super().__init__()
         self._on_select = on_select
 
     def display(self, readers: Sequence[Reader]) -> None:

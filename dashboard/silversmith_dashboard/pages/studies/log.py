@@ -37,4 +37,4 @@ def log_tab(session: Session, study: Study) -> pn.Column:
         subject=lambda: f"record of study {study.id}",
         width=140,
     )
-    return card("Log", fields(text(_RECORD, muted=True), record), table, max_width=1200)
+    return card("Log", fields(text(_RECORD, muted=True), record), table)

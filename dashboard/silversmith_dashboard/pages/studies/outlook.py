@@ -4,22 +4,27 @@ import math
 
 from silversmith.phrases import counted
 from silversmith.studies.design import Design
-from silversmith.studies.outlook import POWER, Significance, cautions, workload
-from silversmith.workspace.studies.rows import Study
+from silversmith.studies.outlook import (
+    POWER,
+    Significance,
+    cautions,
+    problems,
+    significance,
+    workload,
+)
 from silversmith_dashboard.components.layout import Part, section
-from silversmith_dashboard.components.text import problem, text
+from silversmith_dashboard.components.text import caution, text
 
 
-def outlook(study: Study, significance: Significance | None) -> list[Part]:
+def outlook(design: Design) -> list[Part]:
     """What is missing from a draft, what it asks of a reader, and what it can show."""
-    design = study.design
-    if problems := design.problems():
-        return [section("Before it can open", *map(problem, problems))]
+    if missing := problems(design):
+        return [section("Before it can open", *map(caution, missing))]
     parts: list[Part] = [section("Workload for each reader", text(_workload(design)))]
-    if significance is not None:
-        parts.append(section("Can it show a difference?", *_verdict(design, significance)))
+    if possible := significance(design):
+        parts.append(section("Can it show a difference?", *_verdict(design, possible)))
     if found := cautions(design):
-        parts.append(section("Take care", *(text(caution, muted=True) for caution in found)))
+        parts.append(section("Take care", *map(caution, found)))
     return parts
 
 
@@ -41,7 +46,7 @@ def _verdict(design: Design, found: Significance) -> list[Part]:
         f"is {found.smallest_p:.2g}."
     )
     if not found.possible:
-        return [problem(f"No. {best} Plan for at least {found.fewest_readers} readers.")]
+        return [caution(f"No. {best} Plan for at least {found.fewest_readers} readers.")]
     power = (
         f"A t test finds a difference of {found.detectable_effect:.2g} standard deviations between "
         f"readers with {POWER:.0%} power, if there are plenty of cases."

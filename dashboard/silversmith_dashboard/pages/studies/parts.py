@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import panel as pn
-from panel.viewable import Viewer
+import panel_material_ui as pmui
 
 from silversmith.studies import revisions
 from silversmith.studies.design import Design
@@ -77,9 +77,11 @@ class FormSlot(Slot):
 
         buttons = pn.Row(
             button(verb, submit, kind="primary", width=90),
-            button("Close", self.close, kind="quiet", width=90),
+            button("Cancel", self.close, kind="quiet", width=90),
         )
         self.show(*form.controls, buttons)
+        for line in self.select(pmui.TextInput):
+            line.param.watch(lambda _: submit(), "enter_pressed")
 
     def revise(
         self, form: Form, change: Callable[[Design, Any], Design], verb: str = "Save"
@@ -97,13 +99,12 @@ def opener(label: str, clicked: Callable[[], object], icon: str = "add") -> Part
     return button(label, clicked, icon=icon, sizing_mode="fixed")
 
 
-class PartsCard(Viewer):
+class PartsCard:
     """The table of a `Listing`. In a draft it has buttons to edit, and any further `buttons`."""
 
     def __init__(
         self, state: StudiesState, study: Study, listing: Listing, buttons: Sequence[Part] = ()
     ) -> None:
-        super().__init__()
         self._state, self._study_id, self._listing = state, study.id, listing
         adding = [opener(listing.add, partial(self._edit, None))] if listing.add else []
         self.forms = FormSlot(state, study, [*adding, *buttons])

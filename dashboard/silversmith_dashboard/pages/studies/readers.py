@@ -1,12 +1,9 @@
 """The readers tab: invitations, live progress, and what can be done about a reader or a trial."""
 
 import time
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import panel as pn
-from panel.viewable import Viewer
 
 from silversmith.studies.trials import FINAL, Status, Trial
 from silversmith.workspace.studies.roster import Invitation, Reader, Roster
@@ -14,28 +11,24 @@ from silversmith.workspace.studies.rows import Study
 from silversmith.workspace.users import User
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.controls import select, text_input
-from silversmith_dashboard.components.layout import Part, Slot, card, empty_state, fields
+from silversmith_dashboard.components.layout import Part, Slot, card, fields
 from silversmith_dashboard.components.table import Row, Table
 from silversmith_dashboard.components.text import copyable, text
+from silversmith_dashboard.components.watch import Watch
 from silversmith_dashboard.pages.studies.grid import ProgressGrid
 from silversmith_dashboard.session import Session
-
-T = TypeVar("T")
 
 _REFRESH_SECONDS = 1.5
 
 
-class ReadersTab(Viewer):
-    """Follows one study's readers until the function that it gives to `on_leave` is called."""
+class ReadersTab:
+    """Follows the readers of a study that has been opened, until `stop` is called."""
 
-    def __init__(
-        self, session: Session, study: Study, on_leave: Callable[[Callable[[], object]], object]
-    ) -> None:
-        super().__init__()
+    def __init__(self, session: Session, study: Study) -> None:
         self._session, self._study = session, study
         self._roster = Roster(session.project, study.id)
         self._readers: dict[int, Reader] = {}
-        self._name = text_input("Name, known only to the study's staff")
+        self._name = text_input("Name, known only to the study's staff", on_enter=self._invite)
         self._link, self._accounts, self._trial = Slot(), Slot(), Slot()
         self._grid = ProgressGrid(self._select)
         self._table = Table(
@@ -49,14 +42,11 @@ class ReadersTab(Viewer):
             },
             empty="No one has been invited yet.",
         )
-        if study.state in {"open", "closed"}:
-            on_leave(session.every(_REFRESH_SECONDS, self._roster.all, self._show))
-            session.run(self._roster.accounts, self._offer_accounts, key=self)
+        watch = Watch(session, _REFRESH_SECONDS, self._roster.all, self._show)
+        self._change, self.stop = watch.change, watch.stop
+        session.run(self._roster.accounts, self._offer_accounts, key=self)
 
     def __panel__(self) -> pn.Column:
-        if self._study.state not in {"open", "closed"}:
-            advice = "Finish the design and open the study. Then invite its readers here."
-            return empty_state("No readers yet", advice, icon="person_add")
         inviting = fields(
             self._name,
             button("Invite", self._invite, kind="primary", width=100),
@@ -72,12 +62,7 @@ class ReadersTab(Viewer):
             card("Progress", self._grid, self._trial),
             card("Readers", self._table),
             sizing_mode="stretch_width",
-            max_width=1200,
         )
-
-    def _change(self, work: Callable[[], T], done: Callable[[T], object] | None = None) -> None:
-        self._session.run(work, done)
-        self._session.run(self._roster.all, self._show)
 
     def _show(self, readers: list[Reader]) -> None:
         self._readers = {reader.id: reader for reader in readers}

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from silversmith.studies.design import Design
-from silversmith.studies.outlook import Significance, significance
+from silversmith.studies.design import Design, Reference
 from silversmith.workspace.jobs.status import JobStatus
+from silversmith.workspace.scans import Scan, Scans
+from silversmith.workspace.silver_batches import SilverBatches
+from silversmith.workspace.studies.cases import reference_choices, silver_cases_under_way
 from silversmith.workspace.studies.rows import Study
 from silversmith.workspace.studies.store import Studies
 from silversmith_dashboard.session import Session
@@ -16,19 +18,29 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
+class Stock:
+    """What the project has to make cases of: images, their masks, and batches by id."""
+
+    images: list[Scan]
+    masks: dict[int, dict[Reference, str]]
+    batches: dict[int, str]
+
+
+@dataclass(frozen=True)
 class Shown:
-    """The names of the project's studies by id, and the chosen one unless there are none."""
+    """The chosen study, the names of all by id, and the job that works on it if there is one."""
 
     names: dict[int, str]
-    study: Study | None = None
-    significance: Significance | None = None
-    preparation: JobStatus | None = None
+    study: Study
+    stock: Stock
+    job: JobStatus | None
 
 
 class StudiesState:
     """Makes changes through `Studies`, which checks each one, and reports the result."""
 
-    def __init__(self, session: Session, show: Callable[[Shown], object]) -> None:
+    def __init__(self, session: Session, show: Callable[[Shown | None], object]) -> None:
+        """`show` is given None if the project has no study."""
         self.session = session
         self.studies = Studies(session.project)
         self._show = show
@@ -47,22 +59,20 @@ class StudiesState:
         self.session.run(work, done)
         self.refresh()
 
-    def revise(
-        self,
-        study_id: int,
-        change: Callable[[Design], Design],
-        done: Callable[[], object] = lambda: None,
-    ) -> None:
-        self.change(partial(self.studies.revise, study_id, change), lambda _: done())
+    def revise(self, study_id: int, change: Callable[[Design], Design]) -> None:
+        self.change(partial(self.studies.revise, study_id, change))
 
-    def _read(self, wanted: int | None) -> Shown:
-        names = self.studies.names()
+    def _read(self, wanted: int | None) -> Shown | None:
+        project, names = self.session.project, self.studies.names()
         if not names:
-            return Shown(names)
+            return None
         study = self.studies.get(wanted if wanted and wanted in names else max(names))
-        job = self.studies.preparation(study.id) if study.state == "preparing" else None
-        return Shown(names, study, significance(study.design), job)
+        batches = {batch.id: batch.name for batch in SilverBatches(project).all()}
+        stock = Stock(Scans(project).all(kind="image"), reference_choices(project), batches)
+        if study.state == "preparing":
+            return Shown(names, study, stock, self.studies.preparation(study.id))
+        return Shown(names, study, stock, silver_cases_under_way(project, study.id))
 
-    def _arrive(self, shown: Shown) -> None:
-        self.session.remember(study=shown.study and shown.study.id)
+    def _arrive(self, shown: Shown | None) -> None:
+        self.session.remember(study=shown and shown.study.id)
         self._show(shown)

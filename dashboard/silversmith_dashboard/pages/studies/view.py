@@ -1,6 +1,5 @@
 """The Studies page: design a reader study, follow its readers, and see its results."""
 
-from collections.abc import Callable
 from functools import partial
 
 import panel as pn
@@ -8,7 +7,7 @@ import panel as pn
 from silversmith.studies.design import Design
 from silversmith.workspace.jobs.status import JobStatus
 from silversmith.workspace.studies.rows import Study
-from silversmith_dashboard.components.buttons import button
+from silversmith_dashboard.components.buttons import button, item_actions
 from silversmith_dashboard.components.controls import distinct_names, select
 from silversmith_dashboard.components.job_progress import JobProgress
 from silversmith_dashboard.components.layout import (
@@ -18,8 +17,8 @@ from silversmith_dashboard.components.layout import (
     page_layout,
     section,
 )
-from silversmith_dashboard.components.text import problem, text
-from silversmith_dashboard.components.toggle import toggle
+from silversmith_dashboard.components.text import caution, text
+from silversmith_dashboard.components.toggle import tabs
 from silversmith_dashboard.pages.studies.design import DesignTab
 from silversmith_dashboard.pages.studies.log import log_tab
 from silversmith_dashboard.pages.studies.outlook import outlook
@@ -46,36 +45,39 @@ class _StudiesPage:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._state = state = StudiesState(session, self._show)
-        self._study: Study | None = None
+        self._shown: Shown | None = None
         self._tab = session.query.get("tab", "")
-        self._design: DesignTab | None = None
-        self._leave: list[Callable[[], object]] = []
+        self._content: Part | None = None
         self._picker = select("Study", on_change=self._pick)
         self._progress = JobProgress(session, on_finish=self._prepared)
         self._retry = Slot()
         self._controls, self._status, self._outlook = Slot(), Slot(), Slot()
         self._main = Slot(sizing_mode="stretch_both")
-        self._tabs = toggle("View", _TABS, self._open_tab, max_width=440, margin=4)
-        self._body = Slot()
+        self._tabs = tabs("View", _TABS, self._open_tab)
+        self._body = Slot(max_width=1400)
         self.layout = page_layout(
             [section("Reader studies", self._controls), self._status, self._outlook], self._main
         )
         state.refresh()
 
+    @property
+    def _study(self) -> Study | None:
+        return self._shown.study if self._shown else None
+
     def _pick(self, study_id: int | None) -> None:
         if self._study and study_id not in {None, self._study.id}:
             self._state.choose(study_id)
 
-    def _show(self, shown: Shown) -> None:
-        before, study = self._study, shown.study
-        self._study = study
-        if study is None:
+    def _show(self, shown: Shown | None) -> None:
+        before, self._shown = self._study, shown
+        if shown is None:
             self._show_nothing()
             return
+        study = shown.study
         self._picker.param.update(options=distinct_names(shown.names), value=study.id)
-        self._outlook.show(*outlook(study, shown.significance))
+        self._outlook.show(*([] if study.state == "closed" else outlook(study.design)))
         self._retry.show()
-        self._progress.follow(shown.preparation)
+        self._progress.follow(shown.job if study.state == "preparing" else None)
         if before is None or (before.id, before.state) != (study.id, study.state):
             if before is not None or self._tab not in _TABS:
                 self._tab = _FIRST_TAB[study.state]
@@ -83,10 +85,11 @@ class _StudiesPage:
             if self._tabs.value == self._tab:
                 self._open_tab(self._tab)
             self._tabs.value = self._tab
-        elif self._design is not None:
-            self._design.display(study.design)
+        elif isinstance(self._content, DesignTab):
+            self._content.display(shown)
         if before is None:
-            self._controls.show(self._picker, self._housekeeping())
+            actions = {"New": self._new, "Copy": self._copy, "Rename": self._rename}
+            self._controls.show(self._picker, item_actions(actions | {"Delete": self._delete}))
             self._main.show(self._tabs, self._body)
 
     def _prepared(self, job: JobStatus) -> None:
@@ -113,25 +116,25 @@ class _StudiesPage:
 
     def _open_tab(self, tab: str) -> None:
         self._leave_tab()
-        if self._study is None:
-            return
-        self._tab, study = tab, self._study
-        self._session.remember(tab=tab)
-        content: Part
+        if self._shown is not None:
+            self._tab, self._content = tab, self._content_of(tab, self._shown)
+            self._session.remember(tab=tab)
+            self._body.show(self._content)
+
+    def _content_of(self, tab: str, shown: Shown) -> Part:
         if tab == "design":
-            content = self._design = DesignTab(self._state, study)
-        elif tab == "readers":
-            content = ReadersTab(self._session, study, self._leave.append)
-        elif tab == "results":
-            content = ResultsTab(self._session, study, self._leave.append)
-        else:
-            content = log_tab(self._session, study)
-        self._body.show(content)
+            return DesignTab(self._state, shown)
+        if tab == "log":
+            return log_tab(self._session, shown.study)
+        if shown.study.state not in {"open", "closed"}:
+            advice = "Finish the design and open the study. Then invite its readers."
+            return empty_state(f"No {tab} yet", advice, icon="person_add")
+        return (ReadersTab if tab == "readers" else ResultsTab)(self._session, shown.study)
 
     def _leave_tab(self) -> None:
-        self._design = None
-        while self._leave:
-            self._leave.pop()()
+        if isinstance(self._content, ReadersTab | ResultsTab):
+            self._content.stop()
+        self._content = None
 
     def _status_of(self, study: Study) -> pn.Column:
         state, studies = self._state, self._state.studies
@@ -152,14 +155,8 @@ class _StudiesPage:
             "open": [button("Close the study", partial(confirm, stop, "Close", closing))],
             "closed": [button("Open it again", opening)],
         }
-        simulated = [problem("The readers of this study are simulated.")] if study.simulated else []
+        simulated = [caution("The readers of this study are simulated.")] if study.simulated else []
         return section("Status", *simulated, text(_STATES[study.state]), *actions[study.state])
-
-    def _housekeeping(self) -> pn.Row:
-        actions = {"New": self._new, "Copy": self._copy, "Rename": self._rename}
-        actions["Delete"] = self._delete
-        small = partial(button, kind="quiet", width=64, margin=(0, 2))
-        return pn.Row(*(small(label, action) for label, action in actions.items()), margin=(0, 6))
 
     def _create(self, design: Design | None, name: str) -> None:
         work = partial(self._state.studies.create, name, design)

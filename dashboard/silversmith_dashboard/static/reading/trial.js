@@ -1,10 +1,9 @@
 // The page of a trial that is being read: the editor, and the buttons that pause and end it.
 
 import { mount } from "../editor/editor.js";
-import { Feed, UNREACHED } from "../viewer/feed.js";
+import { Feed, RETRY_MS, UNREACHED } from "../viewer/feed.js";
 import { Activity, ageOf } from "./activity.js";
 
-const RETRY_MS = 1000;
 const SHUT_OUT = [401, 403];
 
 const stage = document.querySelector("#stage");

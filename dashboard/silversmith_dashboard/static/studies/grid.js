@@ -1,5 +1,7 @@
 // Draws the grid of readers by trials that pages/studies/grid.py describes.
 
+import { element } from "silversmith/dom.js";
+
 const KEY = {
   done: "Done",
   submitted: "Answering questions",
@@ -8,12 +10,6 @@ const KEY = {
   ahead: "Still to do",
   "ahead practice": "Practice",
 };
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 function row({ id, pseudonym, sessions }, model) {
   let count = 0;
