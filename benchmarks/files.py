@@ -1,5 +1,6 @@
 """Reading and writing beside SimpleITK, and uploads through Chromium."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -16,6 +17,10 @@ import xarray as xr
 import silversmith as ss
 from benchmarks.app import running_app
 from benchmarks.harness import SHARED, Figure, peak_bytes, seconds
+from silversmith.workspace.importing import Import
+from silversmith.workspace.projects import local_project
+from silversmith.workspace.uploads import Upload
+from silversmith.workspace.workspace import Workspace
 from support.dicom import write_series
 from support.panes import Pane
 
@@ -31,6 +36,7 @@ def run() -> Iterator[Figure]:
             values = np.resize(ct.values, (_SLICES, *ct.shape[1:]))
             ct = ss.as_image(values, "zyx", spacing={"z": 2, "y": 1, "x": 1})
             yield from _series(ct, folder / "series")
+            yield _import_memory(folder / "series", ct.nbytes, folder / "workspace")
             yield from _volumes(ct, "CT", folder, [".nii.gz", ".nrrd", ".mha"])
             yield from _volumes((ct > 300).astype(np.uint8), "mask", folder, [".nii.gz"])
         small = ss.write(ss.as_image(np.eye(64), "yx"), folder / "small.nii.gz")
@@ -56,6 +62,21 @@ def _series(ct: xr.DataArray, folder: Path) -> Iterator[Figure]:
     assert np.array_equal(ss.read_image(folder), sitk.GetArrayFromImage(theirs()))
     job = f"Read a DICOM series of {_SLICES} x 512 x 512"
     yield _against_simpleitk(job, partial(ss.read_image, folder), theirs)
+
+
+def _import_memory(series: Path, size: int, root: Path) -> Figure:
+    with Workspace(root) as workspace:
+        project = local_project(workspace)
+
+        def add() -> None:
+            upload = Upload(workspace.scratch)
+            shutil.copytree(series, upload.folder / "ct")
+            Import(project, upload).advance()
+
+        peak = peak_bytes(add)
+    return Figure(
+        "Peak memory of adding it to a project, over its size", peak / size, "", at_most=1.5
+    )
 
 
 def _volumes(array: xr.DataArray, what: str, folder: Path, endings: list[str]) -> Iterator[Figure]:

@@ -109,6 +109,9 @@ def test_predictions_are_scored_against_a_consensus_and_go_with_it(project, tmp_
     assert not cohorts.get(record.id).finished
     with pytest.raises(ss.InputError, match="study has no consensus to score against"):
         cohorts.start(record.id, record.selection, Rules())
+    with pytest.raises(ss.InputError, match="Run it first"):
+        cohorts.add_upload(tmp_path / "predictions", Scoring(consensus.id))
+    assert len(cohorts.all()) == 2
     cohorts.delete(consensus.id)
     assert cohorts.all() == []
 

@@ -1,6 +1,7 @@
 """From a folder of uploaded files to scans with their masks."""
 
 import shutil
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -226,3 +227,24 @@ def test_real_scans_arrive_with_their_masks_and_without_a_question(project, uplo
         "crop/image": readers,
         "LIDC-IDRI-0001/dicom": readers,
     }
+
+
+@pytest.mark.parametrize("kind", ["big-endian", "with NaN", "mask"])
+def test_an_import_holds_one_copy_of_an_image(project, upload, kind):
+    values = np.resize(NOISE, (1000, 64, 64)).astype(">i2" if kind == "big-endian" else "f4")
+    if kind == "with NaN":
+        values[0] = np.nan
+    elif kind == "mask":
+        values = np.resize(SQUARE, (2000, 64, 64)).astype(np.uint8)
+    np.save(upload.folder / "scan.npy", values)
+    job = Import(project, upload)
+    job.advance()
+    tracemalloc.start()
+    while job.questions:
+        job.answer(job.questions[0], next(iter(job.questions[0].choices)))
+        job.advance()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    [scan] = Scans(project).all()
+    assert np.array_equal(Scans(project).load(scan.id), np.nan_to_num(values))
+    assert values.nbytes < peak < 1.6 * values.nbytes

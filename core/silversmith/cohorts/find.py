@@ -11,7 +11,7 @@ from silversmith.cohorts.manifest import TABLE_SUFFIXES, Manifest
 from silversmith.cohorts.patterns import Matches, NoMatchError, expand, is_pattern, stem
 from silversmith.cohorts.sources import File, Guard, Source, guard_sources, unguarded
 from silversmith.errors import InputError
-from silversmith.io.detect import ENDING
+from silversmith.io.detect import DICOM_ENDINGS, ENDING
 from silversmith.io.load import PathLike
 
 ONLY_CASE = "case"
@@ -220,7 +220,7 @@ def _is_among(source: Source | None, paths: Collection[str]) -> bool:
 def _images_in(folder: Path) -> int:
     """Count the files that each hold a whole image, as DICOM slices do not."""
     endings = (ENDING.search(each.name) for each in folder.iterdir() if each.name[0] != ".")
-    return sum(ending[0].lower() not in (".dcm", ".ima") for ending in endings if ending)
+    return sum(ending[0].lower() not in DICOM_ENDINGS for ending in endings if ending)
 
 
 def _entry(names: dict[str, str], rater: str, file: File) -> Entry:

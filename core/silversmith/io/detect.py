@@ -26,6 +26,7 @@ ENDING = re.compile(
 )
 """The end of a name that was meant as an image's."""
 
+DICOM_ENDINGS = (".dcm", ".ima")
 DETACHED_HEADERS = (".hdr", ".mhd", ".nhdr")
 
 FORMATS = "NIfTI, NRRD, MetaImage, DICOM, TIFF, PNG, JPEG, BMP, GIF, .npy, netCDF and zip"

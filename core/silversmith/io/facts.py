@@ -1,5 +1,6 @@
 """An image's geometry and content in words, for the command line and the app."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from silversmith.grid import WORLD_ORDER, Grid
 
 _WAYS = (("right", "left"), ("anterior", "posterior"), ("inferior", "superior"))
 _NOTICEABLE_DEGREES = 0.05
+_VOXELS_AT_A_TIME = 2**22
 
 
 def geometry_in_words(grid: Grid) -> dict[str, str]:
@@ -52,8 +54,11 @@ def count_labels(labels: NDArray[Any]) -> dict[int, int]:
     """The number of voxels of each label that occurs, without the background."""
     if labels.dtype == bool:
         return {1: count} if (count := int(np.count_nonzero(labels))) else {}
-    numbers, counts = np.unique(labels[labels != 0], return_counts=True)
-    return dict(zip(numbers.tolist(), counts.tolist(), strict=True))
+    found: Counter[int] = Counter()
+    for part in np.array_split(labels, 1 + labels.size // _VOXELS_AT_A_TIME):
+        numbers, counts = np.unique(part[part != 0], return_counts=True)
+        found.update(dict(zip(numbers.tolist(), counts.tolist(), strict=True)))
+    return dict(sorted(found.items()))
 
 
 def amount_in_words(voxels: int, grid: Grid) -> str:

@@ -1,5 +1,6 @@
 """Take what a file stores as an image, or as a drawing, and put a drawing on its image."""
 
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -71,11 +72,14 @@ class Drawing:
     def mask(self, label: int | str | None, like: xr.DataArray | None = None) -> xr.DataArray:
         return self._placed(self.structures.mask(label), like)
 
+    def masks(self, like: xr.DataArray | None = None) -> Mapping[str, xr.DataArray]:
+        """Every structure by its name. Each mask is made when it is looked up."""
+        numbers = {segment.name: number for number, segment in self.structures.segments.items()}
+        return _Masks(numbers, lambda number: self.mask(number, like))
+
     def labels(self, label: int | str | None, like: xr.DataArray | None = None) -> xr.DataArray:
-        labels, declared = (
-            self._placed(self.structures.labels(label), like),
-            self.structures.declared,
-        )
+        labels = self._placed(self.structures.labels(label), like)
+        declared = self.structures.declared
         if declared and label is None:
             labels.attrs["names"] = {number: segment.name for number, segment in declared.items()}
         return labels
@@ -83,6 +87,21 @@ class Drawing:
     def _placed(self, values: NDArray[Any], like: xr.DataArray | None) -> xr.DataArray:
         array = _array(self._request, self._stored, values)
         return array if like is None else place_on(array, like, resample=self._request.resample)
+
+
+class _Masks(Mapping[str, xr.DataArray]):
+    def __init__(self, numbers: dict[str, int], make: Callable[[int], xr.DataArray]) -> None:
+        self._numbers = numbers
+        self._make = make
+
+    def __getitem__(self, name: str) -> xr.DataArray:
+        return self._make(self._numbers[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
 
 
 def place_on(drawn: xr.DataArray, like: xr.DataArray, *, resample: bool = False) -> xr.DataArray:

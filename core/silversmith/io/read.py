@@ -5,7 +5,7 @@ Nothing is reoriented or resampled unless asked. A file with more than one readi
 a file was read, such as that it was resampled, is in the result's ``attrs["notes"]``.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Unpack
 
 import xarray as xr
@@ -125,24 +125,7 @@ def read_segments(
     >>> len(masks), masks["overlapping sphere"].shape
     (8, (34, 128, 128))
     """
-    drawing = _open(path, foreground, threshold, options)
-    numbers = {segment.name: number for number, segment in drawing.structures.segments.items()}
-    return _Masks(numbers, lambda number: drawing.mask(number, like))
-
-
-class _Masks(Mapping[str, xr.DataArray]):
-    def __init__(self, numbers: dict[str, int], make: Callable[[int], xr.DataArray]) -> None:
-        self._numbers = numbers
-        self._make = make
-
-    def __getitem__(self, name: str) -> xr.DataArray:
-        return self._make(self._numbers[name])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._numbers)
-
-    def __len__(self) -> int:
-        return len(self._numbers)
+    return _open(path, foreground, threshold, options).masks(like)
 
 
 def _open(

@@ -94,7 +94,7 @@ def arrange(values: NDArray[Any], axes: Sequence[str], **geometry: Any) -> Store
     dims = [dim for dim in DIMS if dim in axes]
     values = values.transpose([axes.index(dim) for dim in dims])
     if not values.dtype.isnative:
-        values = values.astype(values.dtype.newbyteorder("="))
+        values = values.byteswap(inplace=values.flags.writeable).view(values.dtype.newbyteorder())
     sizes = dict(zip(dims, values.shape, strict=True))
     if sizes.pop("c", None) == 1:
         values = values[..., 0]

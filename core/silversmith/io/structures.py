@@ -59,7 +59,10 @@ class Structures:
         segment = None if label is None else self._find(label)
         if segment is not None:
             return np.asarray(self.layers[segment.layer] == segment.value)
-        union = self.layers[0] != 0
+        first = self.layers[0]
+        if len(self.layers) == 1 and first.itemsize == 1 and first.max() <= 1:
+            return first.view(bool)
+        union = first != 0
         for layer in self.layers[1:]:
             union |= layer != 0
         return np.asarray(union)

@@ -1,5 +1,6 @@
 """Read one uploaded source as what it seems to be, and picture the result."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
@@ -29,7 +30,7 @@ class Content:
     """An image, a mask or a label map under the name ``""``, or masks that overlap by theirs."""
 
     kind: Kind
-    arrays: dict[str, xr.DataArray]
+    arrays: Mapping[str, xr.DataArray]
 
     @property
     def first(self) -> xr.DataArray:
@@ -49,12 +50,11 @@ def read_source(source: Source, kind: str | None) -> Content:
     drawing = Drawing(
         request, stored, foreground=given.get("foreground"), threshold=given.get("threshold")
     )
-    segments = drawing.structures.segments
-    if len(segments) < 2:
+    if len(drawing.structures.segments) < 2:
         return Content("mask", {"": drawing.mask(None)})
     with suppress(AmbiguousInputError):
         return Content("labels", {"": drawing.labels(None)})
-    return Content("mask", {each.name: drawing.mask(n) for n, each in segments.items()})
+    return Content("mask", drawing.masks())
 
 
 def preview(source: Source, kind: str | None, scans: Scans, *, side: int) -> Picture | None:
@@ -84,12 +84,14 @@ def preview(source: Source, kind: str | None, scans: Scans, *, side: int) -> Pic
 def _finite(request: Request, image: xr.DataArray, missing: float | None) -> xr.DataArray:
     """Nothing can be computed on NaN, which some programs write outside the body."""
     values = image.values
-    if values.dtype.kind != "f" or (known := np.isfinite(values)).all():
+    if values.dtype.kind != "f" or np.isfinite([values.min(), values.max()]).all():
         return image
-    count = f"{known.size - np.count_nonzero(known):,} values"
+    planes = values.reshape(-1, *values.shape[-2:])  # one at a time, to need no second image
+    count = f"{sum(np.count_nonzero(~np.isfinite(plane)) for plane in planes):,} values"
     if missing is None:
-        lowest = float(values.min(where=known, initial=0))
+        lowest = min(float(plane.min(where=np.isfinite(plane), initial=0)) for plane in planes)
         choices = {f"replace them by {each:.6g}": each for each in (0.0, lowest)}
         raise request.question(f"has {count} that are NaN or infinite.", "missing", choices)
-    filled = image.copy(data=np.where(known, values, values.dtype.type(missing)))
-    return with_note(filled, f"{count} that were NaN or infinite were replaced by {missing:.6g}.")
+    for plane in planes:
+        plane[~np.isfinite(plane)] = missing
+    return with_note(image, f"{count} that were NaN or infinite were replaced by {missing:.6g}.")

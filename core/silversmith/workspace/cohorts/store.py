@@ -156,7 +156,11 @@ class Cohorts:
     def _with_likeliest_selection(self, cohort_id: int) -> CohortRecord:
         record = self.get(cohort_id)
         files = CohortFiles(self._project, record)
-        selection = replace(record.selection, masks=next(iter(files.layouts()), ""))
+        try:
+            selection = replace(record.selection, masks=next(iter(files.layouts()), ""))
+        except InputError:
+            self.delete(cohort_id)
+            raise
         if selection.reference == "":
             with suppress(InputError):
                 raters = files.find(replace(selection, reference=None)).raters

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from silversmith.cohorts.manifest import TABLE_SUFFIXES
 from silversmith.errors import InputError
-from silversmith.io.detect import ENDING, detect, header_of
+from silversmith.io.detect import DICOM_ENDINGS, ENDING, detect, header_of
 from silversmith.io.folders import list_files
 from silversmith.io.inventory import Source, take_inventory
 from silversmith.io.read import read_segments
@@ -29,10 +29,10 @@ def files_to_keep(folder: Path) -> Iterator[tuple[str, Path]]:
         kind, name = detect(path), path.name.lower()
         # A damaged image is kept too, or it would pass for a missing one.
         wanted = kind or ENDING.search(name) or name.endswith(TABLE_SUFFIXES) or header_of(path)
-        if wanted and kind != "dicom" and not name.endswith(".dcm"):
+        if wanted and kind != "dicom" and not name.endswith(DICOM_ENDINGS):
             yield path.relative_to(folder).as_posix(), path
     for source in inventory.sources:
-        if _is_dicom(source.path) or source.name.lower().endswith(".dcm"):
+        if _is_dicom(source.path) or source.name.lower().endswith(DICOM_ENDINGS):
             name = f"{source.name}/image.nrrd" if source.path.is_dir() else source.name
             yield name, _without_headers(source, folder)
 

@@ -35,7 +35,8 @@ def sort_into_series(paths: Sequence[Path]) -> tuple[list[Series], list[Path]]:
             continue
         if frames:
             header = frames[0].header
-            title = f"{header.get('Modality') or 'DICOM'} series {header.get('SeriesNumber') or 0}"
+            number = header.get("SeriesNumber") or ""
+            title = f"{header.get('Modality') or 'DICOM'} series {number}".strip()
             blank = Series(
                 title, header.get("SeriesDescription") or "", "SegmentationType" in header, []
             )

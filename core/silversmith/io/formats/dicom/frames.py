@@ -44,7 +44,7 @@ _PALETTE = [
     for colour in ("Red", "Green", "Blue")
     for kind, part in (("", "Descriptor"), ("", "Data"), ("Segmented", "Data"))
 ]
-_TAGS = [Tag(keyword) for keyword in (*_ELEMENTS.split(), *_PALETTE, *PIXEL_DATA)]
+_TAGS = {keyword: Tag(keyword) for keyword in (*_ELEMENTS.split(), *_PALETTE, *PIXEL_DATA)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ def read_frames(path: Path) -> list[Frame]:
 
 def _read_frames(path: Path) -> list[Frame]:
     _check_deflated(path)
-    header = dcmread(path, defer_size=4096, force=True, specific_tags=_TAGS)
+    header = dcmread(path, defer_size=4096, force=True, specific_tags=list(_TAGS.values()))
     if "TransferSyntaxUID" not in header.file_meta:
         implicit = header.original_encoding[0]
         header.file_meta.TransferSyntaxUID = (
@@ -131,9 +131,10 @@ def is_palette(header: Dataset) -> bool:
 def _frame(header: Dataset, index: int, groups: list[Dataset]) -> Frame:
     def find(macro: str, keyword: str) -> Any:
         """An element of an enhanced file's functional groups, or else of a classic file."""
-        items = (group.get(macro) for group in groups)
-        values = (item[0].get(keyword) for item in items if item)
-        return next((value for value in values if value is not None), header.get(keyword))
+        for group in groups:
+            if (items := group.get(macro)) and (value := items[0].get(keyword)) is not None:
+                return value
+        return _value(header, keyword)
 
     def number(macro: str, keyword: str, default: float = np.nan) -> float:
         value = find(macro, keyword)
@@ -141,7 +142,7 @@ def _frame(header: Dataset, index: int, groups: list[Dataset]) -> Frame:
 
     content, measures = "FrameContentSequence", "PixelMeasuresSequence"
     rescale = "PixelValueTransformationSequence"
-    detector = (header.get("DetectorInformationSequence") or [Dataset()])[0]
+    detector = (_value(header, "DetectorInformationSequence") or [Dataset()])[0]
     position, orientation = (
         _numbers(find(macro, keyword) or detector.get(keyword), size)
         for macro, keyword, size in (
@@ -161,7 +162,7 @@ def _frame(header: Dataset, index: int, groups: list[Dataset]) -> Frame:
         and orientation is not None
         and np.isnan(played)
     ):
-        offsets = _numbers(header.get("GridFrameOffsetVector"), int(header.NumberOfFrames))
+        offsets = _numbers(_value(header, "GridFrameOffsetVector"), int(header.NumberOfFrames))
         offset = index * step if offsets is None else offsets[index] - offsets[0]
         position = position + offset * np.cross(*orientation)
     phase = np.fmax(
@@ -172,8 +173,8 @@ def _frame(header: Dataset, index: int, groups: list[Dataset]) -> Frame:
         "NominalCardiacTriggerDelayTime",
         number("", "TriggerTime"),
     )
-    clock = str(find(content, "FrameAcquisitionDateTime") or "")[8:] or header.get(
-        "AcquisitionTime"
+    clock = str(find(content, "FrameAcquisitionDateTime") or "")[8:] or _value(
+        header, "AcquisitionTime"
     )
     seconds = (
         trigger / 1e3,
@@ -190,8 +191,10 @@ def _frame(header: Dataset, index: int, groups: list[Dataset]) -> Frame:
         number("", "InstanceNumber"),
         seconds[3],
     )
-    echo = find("MREchoSequence", "EffectiveEchoTime") or header.get("EchoNumbers")
-    flavour = _words(find("MRImageFrameTypeSequence", "FrameType") or header.get("ImageType"))[2:]
+    echo = find("MREchoSequence", "EffectiveEchoTime") or _value(header, "EchoNumbers")
+    flavour = _words(find("MRImageFrameTypeSequence", "FrameType") or _value(header, "ImageType"))[
+        2:
+    ]
     return Frame(
         header=header,
         index=index,
@@ -209,6 +212,12 @@ def _frame(header: Dataset, index: int, groups: list[Dataset]) -> Frame:
     )
 
 
+def _value(header: Dataset, keyword: str) -> Any:
+    """As ``header.get``, which is slow for the many elements that a file does not have."""
+    tag = _TAGS.get(keyword)
+    return header[tag].value if tag is not None and tag in header.keys() else None  # noqa: SIM118
+
+
 def _words(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else list(value or [])
 
@@ -219,12 +228,12 @@ def _numbers(value: Any, size: int) -> NDArray[np.float64] | None:
 
 
 def _pixel_size(header: Dataset, stated: Any) -> tuple[float, float] | None:
-    sizes = _numbers(stated or header.get("ImagerPixelSpacing"), 2)
+    sizes = _numbers(stated or _value(header, "ImagerPixelSpacing"), 2)
     if sizes is not None and sizes.all():
         return sizes[1], sizes[0]  # DICOM gives the step between rows first
     centimetres = {
         (abs(region.PhysicalDeltaX) * 10, abs(region.PhysicalDeltaY) * 10)
-        for region in header.get("SequenceOfUltrasoundRegions") or []
+        for region in _value(header, "SequenceOfUltrasoundRegions") or []
         if region.get("PhysicalUnitsXDirection") == region.get("PhysicalUnitsYDirection") == 3
     }
     return centimetres.pop() if len(centimetres) == 1 else None
@@ -232,10 +241,10 @@ def _pixel_size(header: Dataset, stated: Any) -> tuple[float, float] | None:
 
 def _played_seconds(header: Dataset, index: int) -> float:
     """When a frame of a cine loop is shown."""
-    steps = _numbers(header.get("FrameTimeVector"), int(header.get("NumberOfFrames") or 1))
+    steps = _numbers(_value(header, "FrameTimeVector"), int(_value(header, "NumberOfFrames") or 1))
     if steps is not None:
         return float(steps[: index + 1].sum()) / 1e3
-    return index * float(header.get("FrameTime") or np.nan) / 1e3
+    return index * float(_value(header, "FrameTime") or np.nan) / 1e3
 
 
 def _clock_seconds(text: str | None) -> float:
