@@ -42,7 +42,7 @@ def as_numbers(table: pd.DataFrame, column: str, name: str, *, typed: bool) -> "
     texts = texts.str.replace(decimal, ".")
     valid = texts.str.fullmatch(_NUMBER)
     if not valid.all():
-        raise refuse(~valid, "which is not a number. Correct it, or leave the cell empty.")
+        raise refuse(~valid, "which is not a number. Correct it, or remove the line.")
     return texts.astype(float)
 
 

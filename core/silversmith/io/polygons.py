@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from silversmith.contour.outline import Floats, from_indices
 from silversmith.contour.polygon import Polygon
@@ -19,7 +20,15 @@ from silversmith.io.tables import read_table
 _GEOJSON = (".geojson", ".json")
 POLYGON_SUFFIXES = (*_GEOJSON, ".csv", ".tsv", ".txt", ".xlsx")
 
-_ALIASES = {"column": "x", "col": "x", "row": "y", "part": "ring", "contour": "ring"}
+_ALIASES = {
+    "column": "x",
+    "col": "x",
+    "row": "y",
+    "x (px)": "x",
+    "y (px)": "y",
+    "part": "ring",
+    "contour": "ring",
+}
 
 
 def read_polygon(path: PathLike, *, like: xr.DataArray | Grid | None = None) -> Polygon:
@@ -50,16 +59,41 @@ def read_polygon(path: PathLike, *, like: xr.DataArray | Grid | None = None) -> 
 
 def _table_rings(path: Path) -> list[Floats]:
     table = read_table(path, required=("x", "y"), numbers=("x", "y"), aliases=_ALIASES)
+    incomplete = table.index[~(np.isfinite(table["x"]) & np.isfinite(table["y"]))]
+    if len(incomplete):
+        raise InputError(
+            f"{path.name} lacks a number for x or y on line {incomplete[0]}. "
+            "Fill it in, or remove the line."
+        )
+    if "ring" not in table:
+        _check_one_ring(table.index.to_numpy(), path.name)
     keys = table["ring"] if "ring" in table else np.zeros(len(table))
     return [ring[["y", "x"]].to_numpy(float) for _, ring in table.groupby(keys, sort=False)]
 
 
+def _check_one_ring(lines: NDArray[np.intp], name: str) -> None:
+    """Some programs part rings by an empty line, and joining those would give another shape."""
+    blocks = np.split(lines, np.flatnonzero(np.diff(lines) > 1) + 1)
+    if len(blocks) > 1 and min(map(len, blocks)) >= 3:
+        raise InputError(
+            f"{name} is empty on line {blocks[0][-1] + 1}, which may begin another ring. Remove "
+            "that line, or number the rings in a column called ring."
+        )
+
+
 def _geojson_rings(path: Path) -> list[Floats]:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Check the path.")
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise InputError(f"{path.name} is over {MAX_TABLE_BYTES >> 20} MB. Export fewer outlines.")
     try:
         rings = _rings_in(json.loads(path.read_bytes()))
         return [np.array(ring, float)[:, 1::-1] - 0.5 for ring in rings]
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path.name} is not GeoJSON: it breaks off on line {error.lineno}, column "
+            f"{error.colno}. Export the outline again."
+        ) from error
     except (IndexError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise InputError(f"{path.name} is not GeoJSON. Export the outline again.") from error
 
