@@ -237,3 +237,14 @@ def test_netcdf_from_plain_xarray(tmp_path, volume, engine):
     read = ss.read_image(tmp_path / "a.nc", series="twice")
     assert np.array_equal(read, volume * 2)
     assert spacing(read) == [3, 0.75, 0.5]
+
+
+def test_nrrd_fields_are_read_whatever_their_case(tmp_path):
+    header = (
+        "NRRD0004\nType: Short\nDIMENSION: 2\nSizes: 3 2\nEndian: Big\nEncoding: RAW\n"
+        "Space Dimension: 2\nSpace Directions: (2,0) (0,5)\nKinds: Domain Domain\n\n"
+    )
+    (tmp_path / "a.nrrd").write_bytes(header.encode() + np.arange(6, dtype=">i2").tobytes())
+    image = ss.read_image(tmp_path / "a.nrrd")
+    assert image.values.tolist() == [[0, 1, 2], [3, 4, 5]]
+    assert [ss.Grid.of(image).spacing[dim] for dim in "yx"] == [5, 2]

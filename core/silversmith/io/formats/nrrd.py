@@ -35,6 +35,7 @@ from silversmith.reports import palette
 
 _C_TYPES = {"char": "int8", "short": "int16", "int": "int32", "longlong": "int64"}
 _ENCODINGS = {"gz": "gzip", "bz2": "bzip2", "txt": "text", "ascii": "text"}
+_CASELESS = re.compile(r"^(?:endian|kinds): .*|^[a-z ]+: ", re.IGNORECASE)
 _DOMAINS = ("domain", "space", "???", "none")
 _TO_LPS = {"right-anterior": RAS_TO_LPS, "ras": RAS_TO_LPS} | dict.fromkeys(
     ("left-anterior", "las"), np.array([1.0, -1.0, 1.0])
@@ -54,7 +55,7 @@ def read(request: Request) -> Stored:
     stored = honour_drawn(stored, header.get(KEY, ""))
     if _is_segmentation(header):
         return replace(stored, segments=_segments(header, stored))
-    return replace(stored, alpha="RGBA-color" in header.get("kinds", ()))
+    return replace(stored, alpha="rgba-color" in header.get("kinds", ()))
 
 
 def write(stored: Stored, path: Path) -> None:
@@ -83,10 +84,13 @@ def write(stored: Stored, path: Path) -> None:
 
 
 def _fields(lines: Iterator[str]) -> Iterator[str]:
-    """The header's lines, up to the list of data files that may end it."""
+    """The header's lines, up to the list of data files that may end it.
+
+    The format ignores the case of fields' names and of their keywords, and pynrrd does not.
+    """
     for line in lines:
-        yield line
-        if re.match(r"data ?file: *LIST\b", line):
+        yield _CASELESS.sub(lambda found: found[0].lower(), line)
+        if re.match(r"(?i:data ?file): *LIST\b", line):
             return
 
 
