@@ -21,7 +21,8 @@ _MEASURES = {
     "empty masks": "One empty: Dice 0, infinite distances, status missed or spurious. Both empty: "
     "no value, status both empty. A missing file is no empty mask.",
     "intervals": "95% t intervals, with the case as the independent unit.",
-    "icc": "Shrout and Fleiss' forms for single measurements, over the cases that all rated.",
+    "icc": "Shrout and Fleiss' forms for single measurements, over the cases that all rated. "
+    "The interval of ICC(2,1) is the modified large-sample one (Cappelleri and Ting, 2003).",
     "size bias": "Volume minus that of the reference or consensus; percentages are of the latter.",
 }
 _FUSION = {

@@ -135,13 +135,8 @@ def charts(results: CohortResults, structure: str) -> list[Chart]:
         return Chart(marks, title=title, x_label=x_label, y_label=y_label)
 
     bias = results.bias[results.bias["structure"] == structure]
-    intervals = {"low": bias["percent_low"].to_numpy(), "high": bias["percent_high"].to_numpy()}
-    sizes = Points(
-        list(bias[results.key]),
-        bias["percent"].to_numpy(),
-        low=intervals["low"],
-        high=intervals["high"],
-    )
+    percent, low, high = (bias[f"percent{end}"].to_numpy() for end in ("", "_low", "_high"))
+    sizes = Points(list(bias[results.key]), percent, low=low, high=high)
     against = results.conventions["against"]
     size_chart = Chart(
         [Rule(0), sizes], title="Size bias", y_label=f"Larger than the {against} (%)"

@@ -9,17 +9,8 @@ import pandas as pd
 from silversmith.metrics.agreement import ICC_FORMS, bland_altman, icc
 from silversmith.metrics.summary import mean_interval
 
-_BIAS = (
-    "n",
-    "mean",
-    "low",
-    "high",
-    "lower_limit",
-    "upper_limit",
-    "percent",
-    "percent_low",
-    "percent_high",
-)
+_DIFFERENCE = ("mean", "low", "high", "lower_limit", "upper_limit")
+_PERCENT = ("percent", "percent_low", "percent_high")
 
 
 def size_bias(scores: pd.DataFrame, key: str) -> pd.DataFrame:
@@ -31,19 +22,9 @@ def size_bias(scores: pd.DataFrame, key: str) -> pd.DataFrame:
             result = bland_altman(own, reference)
             percent = mean_interval(100 * (own[reference > 0] / reference[reference > 0] - 1))
             *bias, count = astuple(result.bias)
-            rows.append(
-                [
-                    rater,
-                    structure,
-                    unit,
-                    count,
-                    *bias,
-                    result.lower_limit,
-                    result.upper_limit,
-                    *percent,
-                ]
-            )
-    return pd.DataFrame(rows, columns=[key, "structure", "unit", *_BIAS])
+            limits = result.lower_limit, result.upper_limit
+            rows.append([rater, structure, unit, count, *bias, *limits, *percent])
+    return pd.DataFrame(rows, columns=[key, "structure", "unit", "n", *_DIFFERENCE, *_PERCENT])
 
 
 def volume_agreement(scores: pd.DataFrame, key: str) -> pd.DataFrame:
@@ -54,7 +35,13 @@ def volume_agreement(scores: pd.DataFrame, key: str) -> pd.DataFrame:
         if key == "method":
             tables = {str(m): np.column_stack([volumes[m], references[m]]) for m in volumes}
         rows += [
-            [who, structure, unit, f"ICC({form})", *astuple(icc(table, form=form))]
+            [
+                who,
+                structure,
+                unit,
+                f"ICC({form})",
+                *astuple(icc(table, form=form, large_sample=True)),
+            ]
             for who, table in tables.items()
             for form in ICC_FORMS
         ]
