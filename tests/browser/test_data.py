@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import silversmith as ss
+from silversmith.workspace.importing import add_drawing
 from silversmith.workspace.scans import Scans
 from support.dicom import write_series
 from support.panes import Pane
@@ -18,10 +19,16 @@ _AFTER_THE_LIST = re.compile(r"/uploads/.+/[1-9]\d*$")
 
 def drop(page, *paths):
     """Drag files or folders onto the middle of the page, as from a file manager."""
+    expect(page.get_by_role("button", name="Choose files")).to_be_visible()
     devtools = page.context.new_cdp_session(page)
     data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
     for step in ("dragEnter", "dragOver", "drop"):
         devtools.send("Input.dispatchDragEvent", {"type": step, "x": 680, "y": 400, "data": data})
+
+
+def uploads(project):
+    """The folders of the uploads that the server holds, also for pages of other tests."""
+    return set(project.workspace.scratch.glob("upload-*"))
 
 
 def listed(page):
@@ -44,17 +51,17 @@ def test_dicom_folder_with_its_mask_is_added_shown_exported_and_deleted(
         labels.assign_attrs(names={1: "<b>liver</b>", 2: "cyst"}), tmp_path / "case/organs.seg.nrrd"
     )
     (tmp_path / "case/report.txt").write_text("No findings.")
-    page, scans = tab.open("data"), Scans(project)
+    page, scans, earlier = tab.open("data"), Scans(project), uploads(project)
     expect(page.get_by_text("Add a scan to begin")).to_be_visible()
 
     for number in range(120):  # a browser lists a folder a hundred files at a time
         (tmp_path / f"case/ct/.{number}").touch()
     drop(page, tmp_path / "case")
-    expect(listed(page)).to_contain_text("4 × 32 × 32, 1 mask")
+    expect(listed(page)).to_contain_text("4 × 32 × 32, 1 label map")
     expect(page.get_by_text("2 × 0.5 × 0.5 mm")).to_be_visible()
     expect(page.get_by_text("left out: case/report.txt")).to_be_visible()
     expect(listed(page).locator("img").first).to_have_js_property("naturalWidth", 160)
-    assert not list(project.workspace.scratch.glob("upload-*"))
+    assert uploads(project) <= earlier
 
     listed(page).get_by_title("organs").click()
     Pane(page).expect_index(z=3)
@@ -109,16 +116,35 @@ def test_unclear_files_are_settled_by_a_click_and_bad_ones_are_named(tab, projec
     expect(listed(page)).to_contain_text("3 masks")
 
 
+def test_one_structure_of_every_label_map_becomes_a_mask_at_once(tab, project, noise):
+    scans, labels = Scans(project), ss.as_labels(noise[0] // 100, "yx")
+    for name in "abc":
+        image = scans.add(name, ss.as_image(noise[0], "yx"))
+        chosen = add_drawing(scans, "cells", labels, image.id)
+    page = tab.open("data", scan=chosen.id)
+    page.get_by_role("row", name="Label 2").get_by_role("button", name="To mask").click()
+    expect(page.locator("#question")).to_contain_text("Label 2 from 2 other label maps")
+    tab.answer()
+    expect(listed(page).get_by_text("1 label map, 1 mask")).to_have_count(3)
+    assert all(np.array_equal(scans.load(each.id), labels == 2) for each in scans.all(kind="mask"))
+
+    listed(page).get_by_title("b", exact=True).click()
+    expect(page.get_by_role("heading", name="b", exact=True)).to_be_visible()
+    page.get_by_role("link", name="Fuse its masks").click()
+    expect(page.get_by_role("combobox", name="Scan")).to_have_text("b")
+    tab.ready()
+
+
 def test_upload_passes_a_strict_proxy_and_can_be_cancelled(tab, project, tmp_path):
     values = np.random.default_rng(0).integers(0, 250, (10, 512, 512)).astype(np.uint8)
     path = ss.write(ss.as_image(values, "zyx"), tmp_path / "large.nii")
-    page, held = tab.open("data"), []
+    page, held, earlier = tab.open("data"), [], uploads(project)
     page.route(_AFTER_THE_LIST, lambda route: held.append(route), times=1)
     page.locator("input[name=files]").set_input_files(path)
     eventually(lambda: page.evaluate("1") and held)
     expect(page.get_by_role("status").filter(has_text="large.nii: ")).to_be_visible()
     tab.click("Cancel")
-    eventually(lambda: page.evaluate("1") and not list(project.workspace.scratch.glob("upload-*")))
+    eventually(lambda: page.evaluate("1") and uploads(project) <= earlier)
 
     page.route(_AFTER_THE_LIST, lambda route: route.fulfill(status=413), times=1)
     page.locator("input[name=folder]").set_input_files(tmp_path)
@@ -132,7 +158,7 @@ def test_only_the_pages_own_user_can_upload_to_it_or_see_its_thumbnails(lab, ope
     project = owner.projects.default()
     owner.projects.add_member(project.id, colleague.user.id)
     scan = Scans(project).add("CT", ss.as_image(noise, "zyx"))
-    page = open_tab(lab, project, person=owner).open("data")
+    page, earlier = open_tab(lab, project, person=owner).open("data"), uploads(project)
     with page.expect_request(re.compile("/uploads/")) as sent:
         page.locator("input[name=files]").set_input_files(
             {"name": "a.txt", "mimeType": "", "buffer": b"x"}
@@ -153,4 +179,4 @@ def test_only_the_pages_own_user_can_upload_to_it_or_see_its_thumbnails(lab, ope
         (404, 200),
         (400, 200),
     ]
-    assert not list(lab.workspace.scratch.glob("upload-*"))
+    assert uploads(project) <= earlier

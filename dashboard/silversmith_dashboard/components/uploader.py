@@ -5,15 +5,14 @@ from functools import partial
 from typing import Any
 
 import param
-from panel.custom import JSComponent
 
 from silversmith.workspace.uploads import Upload
+from silversmith_dashboard.components.scripted import Scripted
 from silversmith_dashboard.routes.uploads import Inbox, close_inbox, open_inbox
 from silversmith_dashboard.session import Session
-from silversmith_dashboard.templating import STATIC
 
 
-class Uploader(JSComponent):
+class Uploader(Scripted):
     """Takes files and folders by drag and drop or from a dialog, with progress and cancel.
 
     Parameters
@@ -30,8 +29,8 @@ class Uploader(JSComponent):
     whole_page = param.Boolean(default=False, doc="Whether a drop anywhere on the page counts.")
     url = param.String()
 
-    _esm = STATIC / "uploader.js"
-    _stylesheets = [(STATIC / "uploader.css").read_text("utf-8")]  # noqa: RUF012
+    _script = "uploader.js"
+    _styles = ("uploader.css",)
 
     def __init__(
         self, session: Session, on_upload: Callable[[Upload], object], **params: Any
@@ -41,5 +40,4 @@ class Uploader(JSComponent):
 
         token = open_inbox(Inbox(session.user.id, session.project.id, deliver))
         session.on_close(partial(session.run, partial(close_inbox, token)))
-        defaults = {"sizing_mode": "stretch_width", "margin": (4, 10)}
-        super().__init__(url=session.url(f"uploads/{token}"), **defaults | params)
+        super().__init__(url=session.url(f"uploads/{token}"), **params)

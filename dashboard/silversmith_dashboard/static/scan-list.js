@@ -1,10 +1,8 @@
 // Draws pages/data/scan_list.py. Everything is set as text, never as markup.
 
-const FILTER_FROM = 8;
+import { add } from "silversmith/dom.js";
 
-function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
-}
+const FILTER_FROM = 8;
 
 export function render({ model }) {
   const whole = document.createElement("div");
@@ -18,8 +16,7 @@ export function render({ model }) {
     button.onclick = () => model.send_msg(id);
     add(button, "img", { loading: "lazy", alt: "", src: model.thumbnails + id });
     add(button, "strong", { textContent: name });
-    const masks = `${parts.length} mask${parts.length > 1 ? "s" : ""}`;
-    add(button, "span", { textContent: parts.length ? `${about}, ${masks}` : about });
+    add(button, "span", { textContent: about });
     const nested = add(item, "ul");
     for (const part of parts) drawRow(nested, part);
   }

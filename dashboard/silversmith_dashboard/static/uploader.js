@@ -1,12 +1,10 @@
 // Draws components/uploader.py, and sends files as the stream that workspace/uploads.py takes.
 
+import { add, box } from "silversmith/dom.js";
+
 const LARGE_PIECE = 64 * 2 ** 20;
 const SMALL_PIECE = 1e6; // passes a proxy that has nginx's default limit
 const ATTEMPTS = 6;
-
-function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
-}
 
 function inWords(bytes) {
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;
@@ -72,7 +70,7 @@ async function send(url, files, signal, progressed) {
 }
 
 export function render({ model }) {
-  const zone = Object.assign(document.createElement("div"), { className: "zone" });
+  const zone = box("zone");
   const idle = add(zone, "div", { className: "idle" });
   const label = add(idle, "strong");
   const hint = add(idle, "p");

@@ -1,5 +1,6 @@
 """The cases by disagreement, and the chosen one at its worst slice."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -21,7 +22,11 @@ from silversmith_dashboard.components.toggle import toggle
 from silversmith_dashboard.session import Session
 
 _MOST_ROWS = 5000
-_SAYINGS = {"problem": problem, "warning": caution, "note": partial(text, muted=True)}
+_SAYINGS: dict[str, Callable[[str], Part]] = {
+    "problem": problem,
+    "warning": caution,
+    "note": partial(text, muted=True),
+}
 _LOOKS = {"outlines": "Outlines", "probability": "Probability", "both": "Both"}
 
 

@@ -89,7 +89,7 @@ class _Page:
 
     def _begin_comparison(self) -> None:
         opened = self._state.opened
-        against = opened and (opened.record.against or opened.record.id)
+        against = (opened.record.against or opened.record.id) if opened else None
         self._new = partial(new_comparison, self._session, self._state, against)
         self._state.open(_NEW)
 

@@ -9,7 +9,7 @@ from silversmith.phrases import counted
 from silversmith.workspace.importing import move_drawing
 from silversmith.workspace.pairing import misfit
 from silversmith.workspace.scans import Scan, Scans
-from silversmith_dashboard.components.buttons import button, link_button
+from silversmith_dashboard.components.buttons import button, item_actions, link_button
 from silversmith_dashboard.components.controls import distinct_names, select
 from silversmith_dashboard.components.downloads import download
 from silversmith_dashboard.components.facts import Facts
@@ -18,6 +18,8 @@ from silversmith_dashboard.components.table import Row, Table
 from silversmith_dashboard.components.text import heading, text
 from silversmith_dashboard.pages.data import state
 from silversmith_dashboard.session import Session
+
+_ONE_OBJECT = "To use one structure on other pages, make it a mask."
 
 
 class Details:
@@ -45,9 +47,11 @@ class Details:
             page: link_button(label, "", kind="plain", sizing_mode="stretch_width")
             for page, label in (("patches", "Mark patches"), ("segment", "Segment"))
         }
-        self._onwards = section("Next", fields(*self._next.values()))
+        self._fuse = link_button("Fuse its masks", "", kind="plain", sizing_mode="stretch_width")
+        self._onwards = section("Next", fields(*self._next.values()), self._fuse)
         self._parts: list[Part] = [
             self._title,
+            item_actions({"Rename": self._rename, "Delete": self._delete}),
             self._facts,
             self._notes,
             self._owner,
@@ -57,12 +61,6 @@ class Details:
                 "Download",
                 self._format,
                 fields(button("Download", partial(self._download, state.export)), self._with_masks),
-            ),
-            section(
-                "Change",
-                fields(
-                    button("Rename", self._rename), button("Delete", self._delete, kind="danger")
-                ),
             ),
         ]
         self.column = Slot()
@@ -76,7 +74,7 @@ class Details:
         self._masks = sum(each.image_id == scan.id for each in listed)
         self._title.object = scan.name
         self._facts.show(opened.facts)
-        self._notes.object = "\n".join(opened.notes)
+        self._notes.object = "\n".join([*opened.notes, *[_ONE_OBJECT] * (scan.kind == "labels")])
         self._format.param.update(options=distinct_names(formats), value=next(iter(formats)))
         images = {0: "No scan"} | {each.id: each.name for each in listed if each.kind == "image"}
         self._owner.param.update(
@@ -93,6 +91,8 @@ class Details:
         self._onwards.visible = scan.kind == "image"
         for page, link in self._next.items():
             link.href = self._session.page_url(page, scan=scan.id)
+        self._fuse.href = self._session.page_url("consensus", consensus=0, scan=scan.id)
+        self._fuse.visible = self._masks > 1
         if not self.column.objects:
             self.column.show(*self._parts)
         self._scan = scan
@@ -122,8 +122,31 @@ class Details:
             )
 
     def _extract(self, row: Row) -> None:
-        if scan := self._scan:
-            self._session.run(partial(state.extract, self._scans, scan, row["label"]), self._made)
+        scan, scans, label = self._scan, self._scans, row["label"]
+        if scan is None:
+            return
+
+        def first() -> tuple[Scan, list[Scan]]:
+            return state.extract(scans, scan, label), state.still_to_extract(scans, scan, label)
+
+        def offer(found: tuple[Scan, list[Scan]]) -> None:
+            mask, others = found
+
+            def rest() -> Scan:
+                for each in others:
+                    state.extract(scans, each, label)
+                return mask
+
+            self._made(mask)
+            if others:
+                maps = counted(len(others), "other label map")
+                self._session.confirm(
+                    f"Also make a mask of {mask.name} from {maps}?",
+                    "Make masks",
+                    partial(self._session.run, rest, self._made),
+                )
+
+        self._session.run(first, offer)
 
     def _attach(self, image_id: int) -> None:
         scan = self._scan

@@ -1,31 +1,32 @@
 """The project's scans with their thumbnails, and under each its masks."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import param
-from panel.custom import JSComponent
 
+from silversmith.phrases import counted
 from silversmith.workspace.scans import Scan
+from silversmith_dashboard.components.scripted import Scripted
 from silversmith_dashboard.session import Session
-from silversmith_dashboard.templating import STATIC
 
 _KINDS = {"image": "", "mask": "Mask", "labels": "Label map"}
 
 
-class ScanList(JSComponent):
+class ScanList(Scripted):
     """A list that filters by name, and unfolds the masks of the chosen scan."""
 
     rows = param.List(default=[])
     chosen = param.Integer(default=0, doc="The id of the marked scan.")
     thumbnails = param.String()
 
-    _esm = STATIC / "scan-list.js"
-    _stylesheets = [(STATIC / "scan-list.css").read_text("utf-8")]  # noqa: RUF012
+    _script = "scan-list.js"
+    _styles = ("scan-list.css",)
 
     def __init__(self, session: Session, on_select: Callable[[int], object]) -> None:
         url = session.url("thumbnails/")
-        super().__init__(thumbnails=url, sizing_mode="stretch_width", margin=4)
+        super().__init__(thumbnails=url, margin=4)
         self._on_select = on_select
 
     def show(self, scans: Sequence[Scan]) -> None:  # type: ignore[override]
@@ -37,10 +38,16 @@ class ScanList(JSComponent):
         for scan in scans:
             if scan.image_id in parts:
                 parts[scan.image_id].append(rows[scan.id] | {"about": _KINDS[scan.kind]})
-        self.rows = [rows[scan_id] | {"parts": each} for scan_id, each in parts.items()]
+        self.rows = [_with_parts(rows[scan_id], each) for scan_id, each in parts.items()]
 
     def _handle_msg(self, data: Any) -> None:
         self._on_select(int(data))
+
+
+def _with_parts(row: dict[str, Any], parts: list[Any]) -> dict[str, Any]:
+    kinds = Counter(part["about"].lower() or "image" for part in parts)
+    counts = [counted(count, kind) for kind, count in kinds.items()]
+    return row | {"about": ", ".join([row["about"], *counts]), "parts": parts}
 
 
 def _about(scan: Scan) -> str:

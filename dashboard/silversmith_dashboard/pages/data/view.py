@@ -91,6 +91,7 @@ class _DataPage:
         self._arrange()
 
     def _arrange(self) -> None:
+        self.layout.objects[-1].visible = self._opened is not None  # the column of details
         shown: Part = self._viewer if self._opened else self._empty
         shown = shown if self._question is None else self._question
         if self._main.objects != [shown]:
