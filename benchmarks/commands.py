@@ -12,9 +12,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import silversmith as ss
+from benchmarks.command_scripts import SCRIPTS
 from benchmarks.harness import Figure
 
 SIZES = {"small": (256, 256), "usual": (120, 256, 256), "tenfold": (300, 512, 512)}
+_RUNS = {"small": 3, "usual": 2, "tenfold": 1}
 COMMANDS = {
     "info": "info scan.nii.gz",
     "compare": "compare raters/1.nii.gz raters/2.nii.gz",
@@ -41,33 +43,48 @@ def _write_inputs(folder: Path, shape: tuple[int, ...]) -> None:
         ss.write(ss.as_mask(radius < reach, dims), folder / f"raters/{rater}.nii.gz")
 
 
-def _timed(folder: Path, command: str, **environment: str) -> tuple[float, float]:
+def _timed(folder: Path, module: str, command: str, **environment: str) -> tuple[float, float]:
     """The seconds and peak megabytes of one run."""
     rmtree(folder / "out", ignore_errors=True)
-    program = [sys.executable, "-c", _MEASURED, sys.executable, "-m", "silversmith"]
+    program = [sys.executable, "-c", _MEASURED, sys.executable, "-m", module]
     start = time.perf_counter()
     finished = subprocess.run(
         [*program, *command.split()],
         cwd=folder,
-        env=os.environ | environment,
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])} | environment,
         check=True,
         capture_output=True,
     )
     return time.perf_counter() - start, int(finished.stdout) / 1024
 
 
+def _figures(folder: Path, job: str, size: str) -> Iterator[Figure]:
+    def best(module: str, command: str) -> tuple[float, float]:
+        return min(_timed(folder, module, command) for _ in range(_RUNS[size]))
+
+    name = f"`{job}`, {' x '.join(map(str, SIZES[size]))}"
+    took, peak = best("silversmith", COMMANDS[job])
+    if size == "small":
+        yield Figure(name, took, at_most=1.5)
+    if size == "small" and job != "info":
+        cold, _ = _timed(folder, "silversmith", COMMANDS[job], NUMBA_CACHE_DIR=str(folder / job))
+        yield Figure(f"{name}, first run after installing", cold)
+    # SimpleITK would flood the largest image for many minutes.
+    if job in SCRIPTS and (job, size) != ("watershed", "tenfold"):
+        theirs, their_peak = best("benchmarks.command_scripts", job)
+        yield Figure(
+            f"{name} (peak {peak:.0f} MB)", took, "s", f"script ({their_peak:.0f} MB)", theirs
+        )
+    else:
+        yield Figure(f"{name} (peak {peak:.0f} MB)", took)
+
+
 def run() -> Iterator[Figure]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        yield Figure("`--help`", min(_timed(folder, "--help") for _ in range(3))[0], at_most=0.3)
+        took, _ = min(_timed(folder, "silversmith", "--help") for _ in range(3))
+        yield Figure("`--help`", took, at_most=0.3)
         for size, shape in SIZES.items():
             _write_inputs(folder, shape)
-            small, described = size == "small", " x ".join(map(str, shape))
-            for job, command in COMMANDS.items():
-                runs = {"small": 3, "usual": 2, "tenfold": 1}[size]
-                took, peak = min(_timed(folder, command) for _ in range(runs))
-                limit = 1.5 if small else None
-                yield Figure(f"`{job}`, {described} (peak {peak:.0f} MB)", took, at_most=limit)
-                if small and job != "info":
-                    cold, _ = _timed(folder, command, NUMBA_CACHE_DIR=str(folder / job))
-                    yield Figure(f"`{job}`, {described}, first run after installing", cold)
+            for job in COMMANDS:
+                yield from _figures(folder, job, size)
