@@ -116,6 +116,10 @@ HELD_OUT: dict[str, Callable[[], list[Pair]]] = {
     "spleen": lambda: _slices(*_organ(1)),
 }
 """Sets that played no part in the design of the model."""
+HELD_OUT_VOLUMES: dict[str, Callable[[], list[Pair]]] = {
+    "vertebra 3D": lambda: [_organ(32)],
+    "spleen 3D": lambda: [_organ(1)],
+}
 
 PATIENTS = {"heart": np.repeat([0, 1], 6), "heart 3D": np.repeat([0, 1], 2)}
 """Cases of one patient stay in one half, wherever there are several patients."""

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 import silversmith as ss
 from benchmarks.harness import SHARED, Figure
-from benchmarks.labelled_sets import HELD_OUT, PATIENTS, SLICES, VOLUMES, Pair
+from benchmarks.labelled_sets import HELD_OUT, HELD_OUT_VOLUMES, PATIENTS, SLICES, VOLUMES, Pair
 from silversmith.synthesis.distance import planar_distance
 from silversmith.synthesis.edges import edge_offset, settle_on_edge
 from silversmith.synthesis.planes import outlined_planes
@@ -19,8 +19,10 @@ from silversmith.validity.segmenters import SEGMENTERS
 from silversmith.validity.split import silver_scores, split_in_two
 
 SEED = 2002
-SPLITS = 4
+SPLITS = 8
 DRAWS_PER_CASE = 4
+SOURCE_LAPS = 4
+"""The figures on the source rest on one library and not on eight, so it draws more images."""
 PROFILE, PAPER, ZONE, REAL = "profile", "two tissues", "two tissues with zone", "real half"
 ROUGH, MOVED = "profile from rough outlines", "profile on moved shapes"
 PREDICTORS = {
@@ -39,6 +41,7 @@ def run() -> Iterator[Figure]:
         "five sets": (SLICES, list(PREDICTORS)),
         "volumes": (VOLUMES, [PAPER, PROFILE, ROUGH]),
         "held-out sets": (HELD_OUT, [PAPER, PROFILE]),
+        "held-out volumes": (HELD_OUT_VOLUMES, [PAPER, PROFILE]),
     }
     for group, (sets, predictors) in groups.items():
         found = defaultdict(list)
@@ -53,13 +56,16 @@ def run() -> Iterator[Figure]:
 
 def _target(measure: str, means: dict[str, float]) -> dict[str, float]:
     predictor, _, quantity = measure.partition(", ")
-    targets = {
-        "ρ on unseen": {"at_least": round(means[f"{REAL}, ρ on unseen"] - 0.02, 3)},
-        "gap on unseen": {"at_most": round(means[f"{PAPER}, gap on unseen"] / 2, 4)},
-        "ρ on source": {"at_least": 0.95},
-        "edge offset in px": {"at_most": 0.25},
-    }
-    return targets.get(quantity, {}) if predictor in (PROFILE, ROUGH) else {}
+    match quantity if predictor in (PROFILE, ROUGH) else None:
+        case "ρ on unseen":
+            return {"at_least": round(means[f"{REAL}, ρ on unseen"] - 0.02, 3)}
+        case "gap on unseen":
+            return {"at_most": round(means[f"{PAPER}, gap on unseen"] / 2, 4)}
+        case "ρ on source":
+            return {"at_least": 0.95}
+        case "edge offset in px":
+            return {"at_most": 0.25}
+    return {}
 
 
 def _measure(name: str, pairs: list[Pair], predictors: list[str]) -> Iterator[tuple[str, float]]:
@@ -85,7 +91,7 @@ def _measure(name: str, pairs: list[Pair], predictors: list[str]) -> Iterator[tu
             prediction = Prediction.of(silver, unseen)
             yield f"{predictor}, ρ on unseen", prediction.rho
             yield f"{predictor}, gap on unseen", prediction.gap
-        silver, batch = _silver(known, predictor, rng)
+        silver, batch = _silver(known, predictor, rng, SOURCE_LAPS)
         yield f"{predictor}, ρ on source", Prediction.of(silver[None], source).rho
         if predictor in (PROFILE, ROUGH):
             drawn = [batch.draw(index) for index in range(_count(known))]
@@ -98,10 +104,10 @@ def _measure(name: str, pairs: list[Pair], predictors: list[str]) -> Iterator[tu
             yield f"{PROFILE}, correlation of detail with the source", float(np.mean(likeness))
 
 
-def _silver(pairs: list[Pair], predictor: str, rng: np.random.Generator):
+def _silver(pairs: list[Pair], predictor: str, rng: np.random.Generator, laps: int = 1):
     library, shapes = ss.TextureLibrary.from_outlines(pairs, rng=rng), [mask for _, mask in pairs]
     batch = ss.Batch(library, shapes, seed=int(rng.integers(2**32)), **PREDICTORS[predictor])
-    return silver_scores(batch, _count(pairs), _score), batch
+    return silver_scores(batch, laps * _count(pairs), _score), batch
 
 
 def _count(pairs: list[Pair]) -> int:
