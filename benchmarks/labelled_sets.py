@@ -8,6 +8,7 @@ import xarray as xr
 
 import silversmith as ss
 from benchmarks.harness import SHARED
+from silversmith import samples
 from silversmith.extent import padded_box
 from silversmith.io.read import read_image, read_labels, read_mask
 from silversmith.synthesis.planes import evenly_chosen
@@ -95,10 +96,12 @@ def _halved(image: xr.DataArray, mask: xr.DataArray) -> Pair:
     return ss.as_image(grey.round().astype(image.dtype), "yx"), ss.as_mask(share >= 0.5, "yx")
 
 
+def _phase_contrast(cases: str) -> list[Pair]:
+    return [_halved(*pair) for pair in _cells("cells_experts", cases, "Person*_Amira.png")]
+
+
 SLICES: dict[str, Callable[[], list[Pair]]] = {
-    "cells": lambda: [
-        _halved(*pair) for pair in _cells("cells_experts", "B*", "Person*_Amira.png")
-    ],
+    "cells": lambda: _phase_contrast("B*"),
     "nodule": lambda: _slices(*_nodule()),
     "tumour": lambda: _slices(*_tumour()),
     "heart": lambda: [pair for volume in _hearts() for pair in _slices(*volume, most=3)],
@@ -120,6 +123,19 @@ HELD_OUT_VOLUMES: dict[str, Callable[[], list[Pair]]] = {
     "vertebra 3D": lambda: [_organ(32)],
     "spleen 3D": lambda: [_organ(1)],
 }
+
+FURTHER: dict[str, Callable[[], list[Pair]]] = {
+    "liver": lambda: _slices(*_organ(5), most=4),
+    "stomach": lambda: _slices(*_organ(6), most=4),
+    "aorta": lambda: _slices(*_organ(52), most=4),
+    "aorta 3D": lambda: [_organ(52)],
+    "spleen 3D": lambda: [_organ(1)],
+    "lung": lambda: _slices(*samples.chest(), most=6),
+    "lung 3D": lambda: [samples.chest()],
+    "rabbit cells": lambda: _phase_contrast("P*"),
+    "fibroblasts": lambda: _phase_contrast("m*"),
+}
+"""Sets on which no default of a segmenter was chosen."""
 
 PATIENTS = {"heart": np.repeat([0, 1], 6), "heart 3D": np.repeat([0, 1], 2)}
 """Cases of one patient stay in one half, wherever there are several patients."""

@@ -19,7 +19,7 @@ from silversmith.image import check_image, on_grid
 from silversmith.segmentation.padded import step_weights
 from silversmith.segmentation.points import Point, point_list, voxel
 from silversmith.segmentation.result import Segmentation
-from silversmith.segmentation.settings import CURVATURE, REACH, TOLERANCE
+from silversmith.segmentation.settings import CURVATURE, REACH, TOLERANCE, UNBOUNDED_CURVATURE
 from silversmith.segmentation.starts import (
     Start,
     blurred,
@@ -37,6 +37,7 @@ _BLUR = 0.8
 _MARGIN = 3
 _SAMPLES = 100_000
 _STEPS_A_ROUND = 12
+_BRISK_CURVATURE = 0.3
 _ROUNDS = 40
 _AT_REST = 0.02  # the share of the boundary's voxels that may still change in a round
 
@@ -59,7 +60,7 @@ def level_set(
     lower: float | None = None,
     upper: float | None = None,
     tolerance: float = TOLERANCE.default,
-    curvature: float = CURVATURE.default,
+    curvature: float = UNBOUNDED_CURVATURE.default,
 ) -> Segmentation:
     """Grow a smooth front from a start through the voxels within an intensity window.
 
@@ -253,7 +254,8 @@ def _evolve(
     solver.SetPropagationScaling(1 - curvature)
     solver.SetCurvatureScaling(curvature)
     solver.SetMaximumRMSError(0)
-    solver.SetNumberOfIterations(_STEPS_A_ROUND)
+    # Curvature slows the front, which must not be taken for rest.
+    solver.SetNumberOfIterations(round(_STEPS_A_ROUND * max(1, curvature / _BRISK_CURVATURE)))
     solver.SetNumberOfThreads(thread_count())
     feature, field = to_itk(speed), np.where(inside, np.float32(0.5), np.float32(-0.5))
     for _ in range(_ROUNDS):

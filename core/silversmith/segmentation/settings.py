@@ -1,5 +1,7 @@
 """The settings of the segmenters and of the editor's tools."""
 
+from dataclasses import replace
+
 from silversmith.settings import Choice, Flag, Integer, Number
 
 ITERATIONS = Integer(
@@ -116,7 +118,9 @@ REACH = Number(
     maximum=100_000,
     step=1,
 )
-LEVEL_SET_SETTINGS = (TOLERANCE, CURVATURE)
+# Without a reach to end it, a leak costs more than a rounded corner.
+UNBOUNDED_CURVATURE = replace(CURVATURE, default=0.5)
+LEVEL_SET_SETTINGS = (TOLERANCE, UNBOUNDED_CURVATURE)
 
 PRESSURE = Number(
     "pressure",

@@ -13,7 +13,6 @@ from silversmith.segmentation.surroundings import Surroundings
 
 Singles = NDArray[np.float32]
 
-
 _SAMPLES = 20_000
 _ROUNDS = 20
 
