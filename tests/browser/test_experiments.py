@@ -18,13 +18,16 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 def test_an_experiment_from_the_form_to_its_report(tab, project):
     page = tab.open("experiments")
     expect(page.get_by_text("Nothing to run on yet")).to_be_visible()
-    scans, library_id = Scans(project), Libraries(project).create("Discs").id
+    expect(page.get_by_role("combobox")).to_have_count(0)
+    scans, masks = Scans(project), []
     for number in range(3):
         image, mask = scan(number, radius=9 + 2 * number)
-        mask_id = scans.add(HOSTILE, mask, image_id=scans.add(f"Scan {number}", image).id).id
-        Libraries(project).add_outline(library_id, mask_id)
+        masks.append(scans.add(HOSTILE, mask, image_id=scans.add(f"Scan {number}", image).id).id)
 
     page = tab.reload()
+    tab.click("Run experiment")
+    expect(page.get_by_text("No masks are chosen")).to_be_visible()
+    tab.click("Choose all")
     page.get_by_label("Name").fill(HOSTILE)
     page.get_by_role("spinbutton", name="Images").or_(
         page.get_by_role("textbox", name="Images")
@@ -46,8 +49,7 @@ def test_an_experiment_from_the_form_to_its_report(tab, project):
     expect(page.get_by_text("edge of the grid (depth=0.3)")).to_be_visible()
     tab.click("Robustness")
     points_in(page, "Noise", 12)
-    click_point(page, "Noise", 11)
-    expect(page.get_by_text(re.compile(r"Image \d, noise=3: Dice"))).to_be_visible()
+    click_point(page, "Noise", 11, shows=page.get_by_text(re.compile(r"Image \d, noise=3: Dice")))
     expect(page.get_by_text("Result", exact=True)).to_be_visible()
     for section, words in {
         "Settings": "Other settings are held",
@@ -62,6 +64,16 @@ def test_an_experiment_from_the_form_to_its_report(tab, project):
     assert len(pd.read_csv(tab.download("Scores (CSV)").path()).query("metric == 'dice'")) == 24
     assert "&lt;img src=x" in tab.download("Report (HTML)").path().read_text()
     assert "manifest.toml" in zipfile.ZipFile(tab.download("All, to rerun (ZIP)").path()).namelist()
+
+    library_id = Libraries(project).create("Discs").id
+    for mask_id in masks[:2]:
+        Libraries(project).add_outline(library_id, mask_id)
+    tab.click("New experiment")
+    tab.click("Run experiment")
+    expect(page.get_by_text("40 silver standards from 2 sources")).to_be_visible()
+    tab.click("Delete")
+    tab.answer()
+    expect(page.get_by_text("6 silver standards from 3 sources")).to_be_visible()
 
     tab.click("Edit a copy")
     expect(depth).to_have_value("0.001, 0.3")
@@ -84,7 +96,7 @@ def test_a_batch_is_plotted_live_outlasts_its_tab_and_can_be_cancelled(tab, proj
     page = tab.open("segment", batch=endless)
     tab.click("Run")
     first = points_in(page, "Overlap", 1)
-    points_in(page, "Distance", first + 1)
+    points_in(page, "Distance", min(500, first + 1))  # beyond 1,000 only a sample is drawn
     assert min(plot_heights(page)) > 200
 
     tab.open("data")
@@ -95,11 +107,11 @@ def test_a_batch_is_plotted_live_outlasts_its_tab_and_can_be_cancelled(tab, proj
     expect(page.get_by_role("button", name="Cancel")).to_be_hidden()
 
     tab.choose("Batch", "5 discs")
+    expect(page.get_by_text("Score the watershed on this batch")).to_be_visible()
     tab.click("Run")
     expect(page.get_by_text("5 of 5 images: mean Dice")).to_be_visible()
     points_in(page, "Overlap", 5)
-    click_point(page, "Overlap", 2)
-    expect(page.get_by_text("Image 3: Dice")).to_be_visible()
+    click_point(page, "Overlap", 2, shows=page.get_by_text("Image 3: Dice"))
     assert experiments.all()[0].batch_id == short
 
     page = tab.open("experiments", experiment=running.id)

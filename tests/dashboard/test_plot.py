@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from bokeh.plotting import figure
 
 from silversmith.reports.charts import Chart, Heatmap, Points, Rule
@@ -9,12 +10,14 @@ def figure_of(plot):
     return plot.__panel__().get_root().select_one({"type": figure})
 
 
+@pytest.mark.filterwarnings("error::bokeh.util.warnings.BokehUserWarning")
 def test_a_live_plot_keeps_its_figure_and_grows_its_axes():
     def chart(count):
         return Chart([Points(np.arange(count), np.arange(count), "Dice"), Rule(0.5)])
 
     plot = Plot(chart(0))
     drawn = figure_of(plot)
+    plot.show(chart(3))
     plot.show(chart(10))
     assert drawn.x_range.end > 9
     assert drawn.y_range.end > 9

@@ -16,7 +16,7 @@ from silversmith.reports.blocks import Block, Examples, Notice
 
 _WORST_SHOWN = 6
 _CAUSES_SHOWN = 3
-_FAILED = "Failed trials"
+_FAILED = "Failed trials, all settings"
 _VARIANTS_SHOWN = 200
 
 

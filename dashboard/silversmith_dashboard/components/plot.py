@@ -18,7 +18,7 @@ from silversmith.reports import palette
 from silversmith.reports.charts import Band, Bars, Chart, Heatmap, Layout, Line, Mark, Points, Rule
 
 _MOST_TICKS = 30
-_MOST_LETTERS_ACROSS = 50
+_MOST_LETTERS_ACROSS = 60
 _MOST_NAMES_ON_TOP = 6
 _LEGEND = {
     "background_fill_alpha": 0,
@@ -188,7 +188,7 @@ def _frame(chart: Chart, layout: Layout) -> dict[str, Any]:
         "gridstyle": {"grid_line_color": palette.NEUTRAL, "grid_line_alpha": 0.2},
         "fontsize": {"title": "10pt", "labels": "9pt", "legend": "8pt"},
         "legend_position": "top" if names <= _MOST_NAMES_ON_TOP else "right",
-        "legend_cols": 2 if 2 < names <= _MOST_NAMES_ON_TOP else 0,
+        "legend_cols": 3 if 3 < names <= _MOST_NAMES_ON_TOP else 0,
         "legend_opts": _LEGEND,
         "toolbar": "right",
         "active_tools": [],

@@ -35,6 +35,10 @@ _USUAL_CURVES: dict[str, Sequence[float]] = {
     "w": [0, 2, 4, 8],
     "size": [0.5, 0.75, 1, 1.25],
 }
+_OWN_SEGMENTER = (
+    "Your own function or program is listed here once it is installed as a plug-in. Until then, "
+    "download any experiment to rerun, and add it to manifest.toml for silversmith evaluate."
+)
 _CURVES = Flag(
     "curves",
     "Robustness curves",
@@ -151,10 +155,13 @@ class PlanForm:
         run = button("Run experiment", self._submit, kind="primary", icon="play_arrow", width=170)
         segmenters = [part for each in self._segmenters.values() for part in each.parts]
         return pn.Column(
+            pn.Spacer(height=6),  # for the label above the first field
             fields(self._title, run),
             self._problem,
             card("Images", *self._images.parts),
-            card("Segmenters", text(hint, muted=True), *segmenters),
+            card(
+                "Segmenters", text(hint, muted=True), *segmenters, text(_OWN_SEGMENTER, muted=True)
+            ),
             card("Analysis", *self._curves.parts, self._rules_slot),
             sizing_mode="stretch_width",
         )

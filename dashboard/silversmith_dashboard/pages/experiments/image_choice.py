@@ -28,8 +28,6 @@ from silversmith_dashboard.components.text import text
 from silversmith_dashboard.pages.synthesize.design import load_subject, shape_choices
 from silversmith_dashboard.pages.synthesize.state import MOVED
 
-_REAL = "real"
-
 
 @dataclass(frozen=True)
 class ChosenImages:
@@ -92,11 +90,13 @@ class ImageChoice:
             sources["same"] = f"The images of {original.name}", partial(self._same, original)
         for library in stock.libraries:
             name = f"Silver standards from the library {library.name}"
-            sources[f"library {library.id}"] = name, partial(self._silver, library)
+            sources[f"library {library.id}"] = name, partial(self._from_library, library)
+        if stock.outlined:
+            sources["outlined"] = "Silver standards from scans with masks", self._from_masks
         for batch_id, name in stock.batches.items():
             sources[f"batch {batch_id}"] = f"The batch {name}", partial(self._batch, batch_id)
         if stock.outlined:
-            sources[_REAL] = "Real images with their masks", self._real
+            sources["real"] = "Real images with their masks", self._real
         names = {key: name for key, (name, _) in sources.items()}
         source = select("Run on", names, on_change=lambda key: sources[key][1]())
         self.parts: list[Part] = [source, self._details]
@@ -123,6 +123,43 @@ class ImageChoice:
         )
 
     def _real(self) -> None:
+        row, chosen = self._mask_choice()
+        self._details.show(row)
+
+        def load(ids: list[int]) -> ChosenImages:
+            return ChosenImages(RealImages(stored_scans(self._project, ids)), ids)
+
+        self._read = lambda: partial(load, chosen())
+
+    def _from_masks(self) -> None:
+        (row, chosen), synthesis = self._mask_choice(), _Synthesis()
+        self._details.show(row, *synthesis.rows())
+
+        def load(ids: list[int], **settings: Any) -> ChosenImages:
+            scans = stored_scans(self._project, ids)
+            return ChosenImages(SilverImages.from_outlines(scans, **settings), ids)
+
+        self._read = lambda: partial(load, chosen(), **synthesis.read())
+
+    def _from_library(self, library: OpenLibrary) -> None:
+        shape, synthesis = select("Shapes", shape_choices(library, self._stock.masks)), _Synthesis()
+        self._details.show(*synthesis.rows(shape))
+
+        def load(choice: str, **settings: Any) -> ChosenImages:
+            subject = load_subject(self._project, library, choice, "scan")
+            # Two outlines on one scan must be held out together.
+            names = self._stock.names
+            items = (
+                replace(entry.item, source=names.get(entry.scan_id or 0, entry.item.source))
+                for entry in library.entries
+            )
+            images = SilverImages(TextureLibrary(tuple(items)), subject.shapes, **settings)
+            return ChosenImages(images, subject.sources)
+
+        self._read = lambda: partial(load, shape.value, **synthesis.read())
+
+    def _mask_choice(self) -> tuple[Part, Callable[[], list[int]]]:
+        """Return a row in which to choose masks, and the way to read it."""
         masks = pmui.MultiChoice(
             label="Masks",
             options=distinct_names(self._stock.outlined),
@@ -130,39 +167,33 @@ class ImageChoice:
             margin=(7, 10),
         )
 
-        def load(ids: list[int]) -> ChosenImages:
-            if not ids:
-                raise InputError("No masks are chosen. Choose the ones to score against.")
-            return ChosenImages(RealImages(stored_scans(self._project, ids)), ids)
+        def chosen() -> list[int]:
+            if not masks.value:
+                raise InputError("No masks are chosen. Choose those of one kind of object.")
+            return list(masks.value)
 
         every = partial(masks.param.update, value=list(self._stock.outlined))
-        self._details.show(fields(masks, button("Choose all", every, kind="quiet", width=100)))
-        self._read = lambda: partial(load, list(masks.value or ()))
+        return fields(masks, button("Choose all", every, kind="quiet", width=100)), chosen
 
-    def _silver(self, library: OpenLibrary) -> None:
-        shape = select("Shapes", shape_choices(library, self._stock.masks))
-        count, seed, model = control(IMAGE_COUNT), control(SEED), control(MODEL)
-        w, sigma, moved = control(W), control(SIGMA), control(MOVED)
 
-        def load(choice: str, options: Options, **settings: Any) -> ChosenImages:
-            subject = load_subject(self._project, library, choice, "scan")
-            # Two outlines on one scan must be held out together.
-            items = (
-                replace(
-                    entry.item, source=self._stock.names.get(entry.scan_id or 0, entry.item.source)
-                )
-                for entry in library.entries
-            )
-            content = TextureLibrary(tuple(items))
-            images = SilverImages(content, subject.shapes, options=options, **settings)
-            return ChosenImages(images, subject.sources)
+class _Synthesis:
+    """The controls that say how silver standards are drawn."""
 
-        self._details.show(fields(shape, model, count, seed), fields(w, sigma, moved))
-        self._read = lambda: partial(
-            load,
-            shape.value,
-            Options(model=model.value, w=w.value, sigma=sigma.value),
-            count=count.value,
-            seed=seed.value,
-            placement=Placement() if moved.value else None,
-        )
+    def __init__(self) -> None:
+        self._model, self._count, self._seed = control(MODEL), control(IMAGE_COUNT), control(SEED)
+        self._w, self._sigma, self._moved = control(W), control(SIGMA), control(MOVED)
+
+    def rows(self, *first: Part) -> list[Part]:
+        return [
+            fields(*first, self._model, self._count, self._seed),
+            fields(self._w, self._sigma, self._moved),
+        ]
+
+    def read(self) -> dict[str, Any]:
+        """Return the keyword arguments of `SilverImages`."""
+        return {
+            "options": Options(model=self._model.value, w=self._w.value, sigma=self._sigma.value),
+            "count": self._count.value,
+            "seed": self._seed.value,
+            "placement": Placement() if self._moved.value else None,
+        }

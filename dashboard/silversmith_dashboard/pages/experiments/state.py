@@ -31,7 +31,7 @@ class Following(param.Parameterized):
     inspection = param.ClassSelector(class_=Inspection)
 
     def __init__(self, session: Session, section: Section) -> None:
-        super().__init__(section=section)
+        super().__init__(section=section)  # type: ignore[no-untyped-call]
         self._session, self._experiments = session, Experiments(session.project)
         self.progress = JobProgress(session, on_progress=self._progressed)
         self.results: Results | None = None
@@ -70,6 +70,8 @@ class Following(param.Parameterized):
         def found(job: JobStatus | None) -> None:
             if wanted == self._id:
                 self.progress.follow(job)
+                if job is None:
+                    self._refresh()
 
         self._session.run(find, found, key=(self, "job"))
 

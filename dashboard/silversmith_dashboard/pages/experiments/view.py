@@ -13,12 +13,12 @@ from silversmith.experiments.wording import extent
 from silversmith.io.tables import write_table
 from silversmith.io.write import file_name
 from silversmith.workspace.experiments import ExperimentInfo, Experiments, StoredTrials
-from silversmith_dashboard.components.buttons import button, link_button
+from silversmith_dashboard.components.buttons import button, item_actions, link_button
 from silversmith_dashboard.components.controls import distinct_names, select
 from silversmith_dashboard.components.downloads import download
-from silversmith_dashboard.components.layout import Slot, empty_state, fields, page_layout, section
+from silversmith_dashboard.components.layout import Part, Slot, empty_state, page_layout, section
 from silversmith_dashboard.components.text import text
-from silversmith_dashboard.components.toggle import toggle
+from silversmith_dashboard.components.toggle import tabs
 from silversmith_dashboard.pages.experiments.form import Offer, PlanForm
 from silversmith_dashboard.pages.experiments.results import ResultsView
 from silversmith_dashboard.pages.experiments.state import Following
@@ -27,34 +27,36 @@ from silversmith_dashboard.session import Session
 _NEW = 0
 
 
-def build(session: Session) -> pn.Row:
+def build(session: Session) -> pn.Column:
     return _Page(session).view
 
 
 class _Page:
     def __init__(self, session: Session) -> None:
         self._session, self._experiments = session, Experiments(session.project)
+        self._listed: dict[int, ExperimentInfo] = {}
         self._chosen: int | None = None
         tab = session.query.get("tab", "")
         tab = tab if tab in SECTIONS else next(iter(SECTIONS))
         self._following = Following(session, SECTIONS[tab])
         self._following.param.watch(lambda *_: self._describe(), ["info", "stopped"])
-        tabs = toggle("Results", {name: name for name in SECTIONS}, self._switch, value=tab)
-        self._results = [tabs, ResultsView(session, self._following).view]
+        sections = tabs("Results", {name: name for name in SECTIONS}, self._switch, value=tab)
+        self._results = [sections, ResultsView(session, self._following).view]
         self._list = select("Experiment", on_change=self._choose)
         self._extent, self._resume = text(muted=True), Slot()
         self._resume_button = button("Resume", self._following.resume, icon="play_arrow")
         self._actions, self._main = Slot(), Slot(sizing_mode="stretch_both")
         self._action_parts = self._make_actions()
-        new = button("New experiment", partial(self._choose, _NEW), kind="primary", icon="add")
-        self.view = page_layout(
-            [section("Experiments", self._list, new), self._actions], self._main
-        )
+        page = page_layout([section("Experiments", self._list), self._actions], self._main)
+        self.view = Slot(page, sizing_mode="stretch_both")
         self._reload(session.recall("experiment"))
 
-    def _make_actions(self) -> list[pn.Column]:
+    def _make_actions(self) -> list[Part]:
         downloads = {"Report (HTML)": _report, "Scores (CSV)": _scores, "All, to rerun (ZIP)": _all}
         return [
+            item_actions({"Rename": self._rename, "Delete": self._delete}),
+            button("New experiment", partial(self._choose, _NEW), kind="primary", icon="add"),
+            button("Edit a copy", lambda: self._show_form(self._current().id), icon="edit"),
             section("Run", self._extent, self._following.progress, self._resume),
             section(
                 "Download",
@@ -63,18 +65,13 @@ class _Page:
                     for label, write in downloads.items()
                 ),
             ),
-            section(
-                "Change",
-                button("Edit a copy", lambda: self._show_form(self._current().id), icon="edit"),
-                fields(
-                    button("Rename", self._rename), button("Delete", self._delete, kind="danger")
-                ),
-            ),
+            text("Click a point in any plot to see its image.", muted=True),
         ]
 
     def _reload(self, wanted: int | None) -> None:
         def listed(experiments: list[ExperimentInfo]) -> None:
-            names = {each.id: each.name for each in experiments} | {_NEW: "New…"}
+            self._listed = {each.id: each for each in experiments}
+            names = {each.id: each.name for each in experiments} | {_NEW: "New experiment"}
             chosen = wanted if wanted in names else next(iter(names))
             self._chosen = chosen
             self._list.param.update(options=distinct_names(names), value=chosen)
@@ -104,16 +101,23 @@ class _Page:
             if self._chosen != _NEW:
                 return
             if offer.stock.is_empty and not offer.original:
-                advice = "An experiment needs a scan with a mask, or a texture library."
-                data = link_button("Add scans", self._session.page_url("data"))
-                self._main.show(empty_state("Nothing to run on yet", advice, data, icon="science"))
+                (self._main if self._listed else self.view).show(self._nothing_to_run_on())
                 return
             form = PlanForm(self._session, offer, lambda added: self._reload(added.id))
             self._main.show(form.view)
 
         self._select(_NEW)
         self._actions.show()
+        self._main.show()
         self._session.run(partial(Offer.of, self._session.project, original_id), offered, key=self)
+
+    def _nothing_to_run_on(self) -> Part:
+        advice = (
+            "An experiment needs scans with masks, however rough, or a texture library. "
+            "Of a label map, first make one structure a mask."
+        )
+        data = link_button("Add scans", self._session.page_url("data"))
+        return empty_state("Nothing to run on yet", advice, data, icon="science")
 
     def _switch(self, tab: str) -> None:
         self._session.remember(tab=tab)
@@ -128,9 +132,9 @@ class _Page:
             self._resume.show()
 
     def _current(self) -> ExperimentInfo:
-        if not isinstance(self._following.info, ExperimentInfo):
+        if self._chosen not in self._listed:
             raise InputError("No experiment is open. Choose one from the list.")
-        return self._following.info
+        return self._listed[self._chosen]
 
     def _download(self, write: Callable[[Results, Path], Path]) -> None:
         info, project = self._current(), self._session.project

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import panel as pn
-from panel.viewable import Viewer
 
 from silversmith.errors import InputError
 from silversmith.experiments import exhibits, tables
@@ -26,17 +25,16 @@ from silversmith_dashboard.session import Session
 _LONGEST_BATCH_NAME = 60
 
 
-class BatchPanel(Viewer):
+class BatchPanel:
     """Fills the main area. It asks `settings` for the watershed's values when Run is pressed."""
 
     def __init__(self, session: Session, settings: Callable[[], Mapping[str, Any]]) -> None:
-        super().__init__()
         self._session, self._settings = session, settings
         self._following = Following(session, _live)
         self._results = ResultsView(session, self._following).view
         self._view, self._body = Slot(sizing_mode="stretch_both"), Slot(sizing_mode="stretch_both")
         self._link = Slot(sizing_mode=None)
-        self._batch_id = 0
+        self._batch_id, self._starting = 0, False
         session.run(
             SilverBatches(session.project).all,
             lambda found: self._list({b.id: b.name for b in found}),
@@ -63,15 +61,25 @@ class BatchPanel(Viewer):
             self._show(next((each for each in experiments if each.batch_id == batch_id), None))
 
         self._batch_id = batch_id
+        self._following.open(None)
         self._session.remember(batch=batch_id)
         self._session.run(Experiments(self._session.project).all, latest, key=self)
 
     def _run(self) -> None:
+        def ended(_: object) -> None:
+            self._starting = False
+            self._choose(self._batch_id)
+
+        def failed(error: BaseException) -> None:
+            self._starting = False
+            self._session.fail(error)
+
         if self._following.running:
             raise InputError("The last run is not finished. Wait for it, or cancel it.")
-        self._session.run(
-            partial(self._add, self._batch_id, dict(self._settings())), self._show, key=self
-        )
+        if not self._starting:
+            add = partial(self._add, self._batch_id, dict(self._settings()))
+            self._starting = True
+            self._session.run(add, ended, failed=failed)
 
     def _add(self, batch_id: int, settings: dict[str, Any]) -> ExperimentInfo:
         project = self._session.project
@@ -106,6 +114,6 @@ def _live(trials: Trials) -> Iterator[Block]:
         f"{distance}. Failures, which the distance leaves out: {len(rows) - total['n']}."
     )
     yield exhibits.per_image(trials)
-    yield f"{tuning.segmenter.name}: {values}. Click a point to see its image."
+    yield f"Settings: {values}. Click a point to see its image."
     if len(causes := failures(trials)):
         yield causes
