@@ -117,5 +117,5 @@ def test_a_server_folder_is_checked_with_mapped_labels(tab, project, tmp_path):
     expect(page.get_by_text("Methods and references (3): ann, bo, cy")).to_be_visible()
     tab.choose("References", "ann")
     run(tab)
-    expect(page.get_by_text("3 of 3 cases scored.")).to_be_visible()
+    expect(page.get_by_text("Scores are against ann.")).to_be_visible()
     expect(page.get_by_role("row", name="cy 0.")).to_contain_text(f"{16 / 22:.3f}")

@@ -54,15 +54,15 @@ class Cohort:
 
     Attributes
     ----------
-    has_reference
-        True where the raters are methods, to be scored against the rater `REFERENCE`.
+    reference
+        Where the raters are methods to be scored against `REFERENCE`, the name that it had.
     notes
         What a user should know about how the files were found.
     """
 
     cases: Sequence[Case] = field(repr=False)
     raters: tuple[str, ...]
-    has_reference: bool = False
+    reference: str | None = None
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -112,7 +112,11 @@ class Cohort:
         if images and (bare := [case for case in cases if found_images[case] is None]):
             remarks.append(f"No image was found for {listed(bare)}.")
         paired = [Case(*key, masks, found_images[key[0]]) for key, masks in cells.items()]
-        return cls(paired, tuple(raters), reference is not None, tuple(remarks))
+        return cls(paired, tuple(raters), reference, tuple(remarks))
+
+    @property
+    def has_reference(self) -> bool:
+        return self.reference is not None
 
     def case(self, name: str, structure: str = "") -> Case:
         """Return the case that holds a structure."""

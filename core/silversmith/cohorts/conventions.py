@@ -22,7 +22,7 @@ _MEASURES = {
     "no value, status both empty. A missing file is no empty mask.",
     "intervals": "95% t intervals, with the case as the independent unit.",
     "icc": "Shrout and Fleiss' forms for single measurements, over the cases that all rated. "
-    "The interval of ICC(2,1) is the modified large-sample one (Cappelleri and Ting, 2003).",
+    "Among raters, ICC(2,1) has the modified large-sample interval (Cappelleri and Ting, 2003).",
     "size bias": "Volume minus that of the reference or consensus; percentages are of the latter.",
 }
 _FUSION = {
@@ -42,6 +42,7 @@ def conventions(cohort: Cohort, work: Work) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "against": "reference" if cohort.has_reference else "consensus",
+        "reference": cohort.reference,
         "scored": not work.check_only,
         "raters": list(cohort.raters),
         "cases_with_image": len({case.name for case in cohort.cases if case.image}),

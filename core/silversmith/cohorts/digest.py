@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from silversmith.cohorts.cohort import REFERENCE
 from silversmith.cohorts.results import CohortResults
 from silversmith.consensus.settings import METHOD, REGION
 from silversmith.metrics.compare import DISTANCES
@@ -42,7 +43,8 @@ def case_table(results: CohortResults, case: str, structure: str) -> pd.DataFram
 def method_in_words(results: CohortResults) -> str:
     """Say what the scores are measured against."""
     if results.has_reference:
-        return "Scores are against the references."
+        name = results.conventions["reference"]
+        return f"Scores are against {'the references' if name == REFERENCE else name}."
     settings = results.conventions["settings"]
     method, region = METHOD.options[settings["method"]], REGION.options[settings["region"]]
     return f"Consensus: {method}. Region: {region.lower()}."

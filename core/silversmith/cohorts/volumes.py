@@ -30,6 +30,7 @@ def size_bias(scores: pd.DataFrame, key: str) -> pd.DataFrame:
 def volume_agreement(scores: pd.DataFrame, key: str) -> pd.DataFrame:
     """Tabulate the ICC of all raters together, or of each method with the reference."""
     rows = []
+    sampled = key == "rater"  # raters stand for others, but a method and its reference do not
     for structure, unit, volumes, references in _volumes(scores, key):
         tables = {"all": volumes.to_numpy()}
         if key == "method":
@@ -40,7 +41,7 @@ def volume_agreement(scores: pd.DataFrame, key: str) -> pd.DataFrame:
                 structure,
                 unit,
                 f"ICC({form})",
-                *astuple(icc(table, form=form, large_sample=True)),
+                *astuple(icc(table, form=form, large_sample=sampled)),
             ]
             for who, table in tables.items()
             for form in ICC_FORMS
