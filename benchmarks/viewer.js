@@ -131,17 +131,16 @@ window.timers = {
       return { shown, saved, surfaced, undone };
     }),
 
-  /** Slice steps, while the server is kept at work on a structure's surface. */
-  async stepsBesideSurfaces(pane, count) {
-    let busy = true;
-    const request = JSON.stringify({ structure: "Structure 1", at: {} });
-    const url = `${pane.scene.feed.url}/surface`;
-    const load = (async () => {
-      while (busy) await (await fetch(url, { method: "POST", body: request })).body.cancel();
-    })();
-    const times = await this.sliceSteps(pane, count);
-    busy = false;
-    await load;
-    return times;
+  /** Start or stop keeping the server at work on a surface. Returns how many it has made. */
+  askForSurfaces(pane, goesOn) {
+    const request = { method: "POST", body: JSON.stringify({ structure: "Structure 1", at: {} }) };
+    const ask = async () => {
+      for (this.surfaces = 0; this.asking; this.surfaces++) {
+        await (await fetch(`${pane.scene.feed.url}/surface`, request)).body.cancel();
+      }
+    };
+    this.asking = goesOn;
+    if (goesOn) ask();
+    return this.surfaces;
   },
 };

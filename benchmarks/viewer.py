@@ -12,9 +12,11 @@ from silversmith.workspace.scans import Scans
 from silversmith.workspace.segmentations import Segmentations
 from silversmith.workspace.trees import Trees
 from support import phantom
+from support.browser import Tab, new_profile
 from support.editing import EditorPage
 from support.panes import Pane
 
+TIMERS = Path(__file__).with_suffix(".js")
 FRAME = 16.7
 CLICK_FIGURES = [
     ("A click shows {}", "shown", 50),
@@ -26,7 +28,7 @@ CLICK_FIGURES = [
 
 def run() -> Iterator[Figure]:
     with running_app() as tab:
-        tab.page.add_init_script(path=Path(__file__).with_suffix(".js"))
+        tab.page.add_init_script(path=TIMERS)
         yield from slice_steps(tab)
         for slices, side in [(48, 128), (300, 512)]:
             yield from editing(tab, slices, side)
@@ -72,9 +74,9 @@ def editing(tab, slices, side):
     lung = [side * 0.5, side * 0.3]
     point, litre = {"z": slices // 2, "y": lung[0], "x": lung[1]}, 1e6 / scan.grid.voxel_size
     depths = tree.depth_scale()[0]
-    stop = next(n for n, d in enumerate(depths) if tree.sizes[tree.region(point, d)].sum() > litre)
+    stop = next(n for n, d in enumerate(depths) if tree.size(tree.region(point, d)) > litre)
     editor.page.get_by_label("Depth", exact=True).fill(str(stop))
-    litres = tree.sizes[tree.region(point, depths[stop])].sum() / litre
+    litres = tree.size(tree.region(point, depths[stop])) / litre
     yield from clicking(f"a region of {litres:.1f} L", [lung] * 5)
 
     editor.key("b")
@@ -87,8 +89,18 @@ def editing(tab, slices, side):
 
     editor.key("w")
     pane.click(lung)
-    editor.key("b")
-    editor.layout("One large view")
     editor.settle()
-    steps = timed(editor.pane(), "stepsBesideSurfaces", 40)
-    yield figure("Slice step while surfaces are made", steps, 35)
+    yield figure("Another browser's slice jump beside surfaces", neighbour(tab, pane), 35)
+
+
+def neighbour(tab, pane):
+    """Times in a browser of its own, while the editor of `pane` asks for surface after surface."""
+    with new_profile(tab.page.context.browser) as profile:
+        profile.add_cookies(tab.page.context.cookies())
+        other = Tab(profile, tab.url, tab.project)
+        other.page.add_init_script(path=TIMERS)
+        viewer = Pane(other.mount(phantom.in_viewer))
+        timed(pane, "askForSurfaces", True)
+        times = timed(viewer, "sliceJumps", 40)
+        assert timed(pane, "askForSurfaces", False) > 0
+    return times

@@ -1,5 +1,6 @@
 """The slice viewer in Jupyter."""
 
+import builtins
 from collections.abc import Mapping
 from functools import cache
 
@@ -32,13 +33,19 @@ def view(
             named.append(Overlay(each, subject(each, f"Overlay {len(named) + 1}")))
         else:
             named += [Overlay(array, name) for name, array in each.items()]
-    _load_panel()
+    _load_panel(_front_end())
     viewer = SliceViewer(None, height=height)
     viewer.show(check_image(image), named)
     return viewer
 
 
+def _front_end() -> object:
+    """Jupyter's name for the page that runs this cell, which a reload changes."""
+    shell = getattr(builtins, "get_ipython", lambda: None)()
+    return getattr(shell, "parent_header", {}).get("header", {}).get("session")
+
+
 @cache
-def _load_panel() -> None:
-    """Put Panel's scripts into the notebook, so that it works offline. They are 6 MB, so once."""
+def _load_panel(front_end: object) -> None:
+    """Give a page Panel's scripts, so that it works offline. They are 6 MB, so only once."""
     pn.extension(inline=True)

@@ -248,6 +248,8 @@ def test_structures_level_set_and_files(tab, project, tmp_path):
     masks = Scans(project).all(kind="mask", image_id=scan.id)
     for mask, segment in zip(masks, segments.values(), strict=True):
         np.testing.assert_array_equal(Scans(project).load(mask.id), segment)
+    tab.choose("Compare with", masks[1].name)
+    expect(editor.figure("Dice")).to_have_text("1.000")
     tab.click("Remove Structure 2")
     expect(page.locator(".structure")).to_have_count(1)
     editor.key("z")

@@ -42,7 +42,7 @@ def test_two_tabs_and_a_reload(tab, open_tab, server, profile, project):
     second.until("desk.state.revision === 1")
     square(second.pane(1), 2, 12)
     second.settle()
-    first.page.bring_to_front()
+    second.page.close()
     first.page.mouse.move(5, 5)
     first.pane(1).hover((1, 1))
     first.until("desk.state.revision === 2")
@@ -106,7 +106,11 @@ def test_colour_time_and_a_volume_that_takes_a_job(tab, project, tmp_path):
     picture = scans.add("Picture", ss.as_image(colours, "yxc"))
     phases = np.stack([blocks().values] * 3)
     series = scans.add("Series", ss.as_image(phases, "tzyx", spacing={"z": 2, "y": 1, "x": 1}))
-    scans.add("Drawn", ss.as_mask(np.stack([filled(APART)] * 3), "tzyx"), image_id=series.id)
+    scans.add(
+        "Drawn",
+        ss.as_mask(np.stack([filled(), filled(APART), filled()]), "tzyx"),
+        image_id=series.id,
+    )
     large = scans.add("Large", ss.as_image(np.tile(blocks().values, (2, 6, 5)), "zyx"))
 
     editor = EditorPage(tab, scan=picture.id)
@@ -131,11 +135,16 @@ def test_colour_time_and_a_volume_that_takes_a_job(tab, project, tmp_path):
     square(editor.pane(1), 2, 2)
     expect(editor.figure("Volume")).to_have_text("0.032 mL")
     np.testing.assert_array_equal(saved(project, series), [filled(), squares((2, 2)), filled()])
+    [file] = editor.download("3D Slicer", tmp_path)
+    assert file.name == "Series_t0001.seg.nrrd"
+    np.testing.assert_array_equal(ss.read_mask(file), squares((2, 2)))
     tab.choose("Compare with", "Drawn")
     editor.menu("More", "Copy the reference")
     tab.answer("Copy")
     tab.page.get_by_label("Name of Copy").click()
     expect(editor.figure("Dice")).to_have_text("1.000")
+    editor.key("ArrowRight")
+    expect(editor.figure("Reference")).to_have_text("Only at time 2")
 
     tab.choose("Scan", "Large")
     editor.pane(1).expect_index(z=20)

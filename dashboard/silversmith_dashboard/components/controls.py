@@ -13,7 +13,8 @@ from silversmith.settings import Choice, Flag, Integer, Number, Setting
 
 Value = TypeVar("Value")
 
-_FIELD = {"sizing_mode": "stretch_width", "size": "small", "margin": (7, 10)}
+# Material draws late. Without their height, fields would move a button from under the pointer.
+_FIELD = {"sizing_mode": "stretch_width", "size": "small", "margin": (7, 10), "min_height": 32}
 # Material places the label of an empty list for a taller field than this.
 _LIST = {**_FIELD, "sx": {"&& label[data-shrink=false]": {"transform": "translate(14px, 6px)"}}}
 # The buttons for one more and one less have no names, and crowd a narrow field.
@@ -22,7 +23,7 @@ _NUMBER = {
     "format": "0.[000000]",
     "sx": {"& .MuiInputAdornment-root": {"display": "none"}, "& input": {"padding": "6px 14px"}},
 }
-_SLIDER = {**_FIELD, "margin": (3, 16, 0, 10), "tooltips": False}
+_SLIDER = {**_FIELD, "margin": (3, 16, 0, 10), "tooltips": False, "min_height": 47}
 _LONGEST_SLIDER = 1000
 _STOPS_PER_DECADE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 
@@ -32,6 +33,9 @@ class Select(pmui.Select):
 
     It takes an option named "2" for the one whose value is 2, and it starts blank at None.
     """
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__(**_LIST | params)  # type: ignore[no-untyped-call]
 
     @property
     def unicode_values(self) -> list[str]:
@@ -97,9 +101,11 @@ def _widget(setting: Setting[Any], value: Any, params: dict[str, Any]) -> Materi
             return pmui.IntSlider(**bounds | _SLIDER | common | params)
         case Choice():
             options = {name: option for option, name in setting.options.items()}
-            return Select(options=options, **_LIST | common | params)
+            return Select(options=options, **common | params)
         case Flag():
-            return pmui.Switch(**_FIELD | {"margin": (3, 10, 3, 16)} | common | params)
+            return pmui.Switch(
+                **_FIELD | {"margin": (3, 10, 3, 16), "min_height": 24} | common | params
+            )
     raise TypeError(f"There is no control for a {type(setting).__name__}.")
 
 
@@ -151,7 +157,7 @@ def select(
     **params: Any,
 ) -> Select:
     """A list to choose one of `options` from, which maps values to names. Names may repeat."""
-    widget = Select(label=label, options=distinct_names(options or {}), **_LIST | params)
+    widget = Select(label=label, options=distinct_names(options or {}), **params)
     if on_change is not None:
         widget.param.watch(lambda event: on_change(event.new), "value")
     return widget

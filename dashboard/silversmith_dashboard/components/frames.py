@@ -2,7 +2,8 @@
 
 A frame is the header's length as four bytes, the JSON header, and the arrays' bytes. Each array
 stands in the header as ``{"$array": type, "length": n, "offset": bytes}``. Its bytes are grouped
-by significance, which turns the slowly varying high bytes into runs. ``feed.js`` reads it.
+by significance, which turns the slowly varying high bytes into runs, and a mask takes one bit a
+voxel. ``feed.js`` reads it.
 """
 
 import json
@@ -12,7 +13,7 @@ import numpy as np
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-_BROWSER_TYPES = {"uint8", "int8", "uint16", "int16", "uint32", "int32", "float32"}
+_BROWSER_TYPES = {"bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "float32"}
 
 
 def pack(answer: object) -> bytes:
@@ -20,11 +21,13 @@ def pack(answer: object) -> bytes:
     body = bytearray()
 
     def store(array: NDArray[Any]) -> dict[str, object]:
-        name = _browser_type(array.dtype)
-        values = np.ascontiguousarray(array, np.dtype(name).newbyteorder("<")).reshape(-1)
-        reference = {"$array": name, "length": values.size, "offset": len(body)}
-        body.extend(values.view(np.uint8).reshape(-1, values.itemsize).T.tobytes())
-        return reference
+        name, offset = _browser_type(array.dtype), len(body)
+        if name == "bool":
+            body.extend(np.packbits(array, bitorder="little").data)
+        else:
+            values = np.ascontiguousarray(array, np.dtype(name).newbyteorder("<")).reshape(-1)
+            body.extend(values.view(np.uint8).reshape(-1, values.itemsize).T.tobytes())
+        return {"$array": name, "length": array.size, "offset": offset}
 
     header = json.dumps(answer, default=store, allow_nan=False).encode()
     return isal_zlib.compress(len(header).to_bytes(4, "little") + header + body, 1)
@@ -33,4 +36,4 @@ def pack(answer: object) -> bytes:
 def _browser_type(dtype: np.dtype[Any]) -> str:
     if dtype.name in _BROWSER_TYPES:
         return dtype.name
-    return {"b": "uint8", "u": "uint32"}.get(dtype.kind, "float32")
+    return "uint32" if dtype.kind == "u" else "float32"

@@ -41,6 +41,8 @@ class Reference:
 
     def scores(self, patch: Patch, at: Point) -> dict[str, str]:
         """Return the Dice and HD95 of one time point's voxels."""
+        if self._is_undrawn(at):
+            return {"Reference": self._where_drawn()}
         within = section(at, self._grid)
         boxes = [self._box, patch.box if patch.inside.size else None]
         # A margin keeps a structure one slice thick from being taken for a flat picture.
@@ -52,8 +54,8 @@ class Reference:
         )
         reference = self.mask[box]
         drawn = labelled_part(reference)
-        if self._is_undrawn(at) or (drawn is not None and not drawn.any()):
-            return {"Dice": "–", "HD95": "–"}
+        if drawn is not None and not drawn.any():
+            return {"Reference": "Not drawn here"}
         values = np.zeros(box_shape(box), bool)
         if patch.inside.size:
             corner = tuple(slice(-side.start, None) for side in box)
@@ -72,6 +74,15 @@ class Reference:
         wrong: NDArray[np.bool_] = drawn > truth if kind == "excess" else drawn < truth
         part = labelled_part(self.mask.isel(index)) if LABELLED in self.mask.coords else None
         return wrong if part is None else wrong & part
+
+    def _where_drawn(self) -> str:
+        """Name the time points, counted from 1 as on the slider, if they fit the panel."""
+        times = (np.flatnonzero(self._drawn_phases) + 1).tolist()
+        return (
+            f"Only at time {', '.join(map(str, times))}"
+            if 0 < len(times) <= 3
+            else "Not drawn here"
+        )
 
     def _is_undrawn(self, at: Point) -> bool:
         """As for `compare`, a time point that holds nothing was not drawn."""

@@ -1,6 +1,7 @@
 """The editor, with the controls that choose, compare, save and download its segmentation."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -167,23 +168,33 @@ class Editing:
         )
 
     def _adopt(self) -> None:
-        backend = self._backend
-        if self._opened is None or self._references.value not in self._opened.references:
+        chosen, key = self._backend.segmentation.id, self._references.value
+        if self._opened is None or key not in self._opened.references:
             raise InputError("There is no reference. Choose one under “Compare with” first.")
 
         def adopt(name: str) -> None:
-            work = partial(state.adopt_reference, self._project, backend, name)
+            work = partial(state.adopt_reference, self._project, chosen, key, name)
             self._session.run(work, lambda _: self._editor.refresh())
 
-        name = self._opened.references[self._references.value]
+        name = self._opened.references[key]
         self._session.prompt("Name of the new structure", "Copy", adopt, name)
 
     def _publish(self) -> None:
-        def saved(masks: list[Scan]) -> None:
+        backend = self._backend
+
+        def publish() -> tuple[list[Scan], dict[str, str]]:
+            masks = self._store.publish(backend.segmentation.id)
+            return masks, state.list_references(self._project, backend.scan)
+
+        def saved(found: tuple[list[Scan], dict[str, str]]) -> None:
+            masks, references = found
             names = ", ".join(mask.name for mask in masks)
             self._session.notify(f"Saved for Patches and Consensus: {names}.")
+            if self._opened and self._opened.backend is backend:
+                self._opened = replace(self._opened, references=references)
+                self._list_references(references)
 
-        self._session.run(partial(self._store.publish, self._backend.segmentation.id), saved)
+        self._session.run(publish, saved)
 
     def _download(self, suffix: str) -> None:
         chosen = self._backend.segmentation.id

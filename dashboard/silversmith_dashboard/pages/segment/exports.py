@@ -10,7 +10,7 @@ from silversmith.contour.outline import to_indices
 from silversmith.errors import InputError
 from silversmith.grid import Grid
 from silversmith.io.stl import write_stl
-from silversmith.io.write import file_name, write, write_segmentation
+from silversmith.io.write import SEGMENTATION, file_name, write, write_segmentation
 from silversmith.segmentation.editing.patch import Patch
 from silversmith.segmentation.editing.surface import surface
 from silversmith.workspace.project import Project
@@ -19,7 +19,7 @@ from silversmith.workspace.segmentations import Segmentations
 
 FORMATS = {
     ".nii.gz": "NIfTI masks (.nii.gz)",
-    ".seg.nrrd": "3D Slicer segmentation (.seg.nrrd)",
+    SEGMENTATION: "3D Slicer segmentation (.seg.nrrd)",
     ".png": "Pictures of the slices (.png)",
     ".stl": "Surfaces (.stl)",
 }
@@ -33,12 +33,13 @@ def export(project: Project, segmentation_id: int, suffix: str, folder: Path) ->
         masks, structures = editor.masks, editor.structures
     if not any(structure.count for structure in structures.values()):
         raise InputError("There is nothing to download yet. Draw a structure first.")
-    if suffix == ".seg.nrrd":
-        colors = {name: structure.color for name, structure in structures.items()}
-        return write_segmentation(masks, folder / file_name(title, suffix), colors=colors)
     target = folder / file_name(title)
-    for stem, mask in _by_stem(masks).items():
-        _WRITERS[suffix](mask, target, stem)
+    if suffix == SEGMENTATION:
+        colors = {name: structure.color for name, structure in structures.items()}
+        _write_for_slicer(masks, colors, target)
+    else:
+        for stem, mask in _by_stem(masks).items():
+            _WRITERS[suffix](mask, target, stem)
     files = list(target.iterdir())
     return files[0] if len(files) == 1 else target
 
@@ -59,6 +60,17 @@ def _parts(mask: xr.DataArray, stem: str, dims: str) -> dict[str, xr.DataArray]:
         stem + "".join(f"_{dim}{at:04}" for dim, at in index): mask.isel(dict(index))
         for index in indices
     }
+
+
+def _write_for_slicer(
+    masks: Mapping[str, xr.DataArray], colors: Mapping[str, str], folder: Path
+) -> None:
+    """Write a file for each time point that holds something: Slicer's segmentations are 3D."""
+    phases = {name: _parts(mask, folder.name, "t") for name, mask in masks.items()}
+    for stem in next(iter(phases.values())):
+        volumes = {name: parts[stem] for name, parts in phases.items()}
+        if any(volume.any() for volume in volumes.values()):
+            write_segmentation(volumes, folder / f"{stem}{SEGMENTATION}", colors=colors)
 
 
 def _write_volume(mask: xr.DataArray, folder: Path, stem: str) -> None:

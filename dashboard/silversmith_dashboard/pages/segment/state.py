@@ -61,7 +61,7 @@ def open_segmentation(project: Project, scan: Scan, wanted: int | None) -> Opene
         with project.write():
             listed = store.all(scan.id) or [new_segmentation(project, scan, "Segmentation 1")]
     chosen = next((each for each in listed if each.id == wanted), listed[-1])
-    return Opened(EditorBackend(project, chosen.id), listed, _references(project, scan))
+    return Opened(EditorBackend(project, chosen.id), listed, list_references(project, scan))
 
 
 def new_segmentation(project: Project, scan: Scan, name: str) -> Segmentation:
@@ -93,21 +93,18 @@ def load_reference(project: Project, key: str) -> Reference:
     return Reference(array == int(label) if label else array.astype(bool, copy=False))
 
 
-def adopt_reference(project: Project, backend: EditorBackend, name: str) -> None:
-    """Add a structure that starts as a copy of the reference."""
-    store, segmentation, reference = Segmentations(project), backend.segmentation, backend.reference
-    if reference is None:
-        return
-    with store.still(segmentation.id):
+def adopt_reference(project: Project, segmentation_id: int, key: str, name: str) -> None:
+    """Add a structure that starts as a copy of one of `Opened.references`."""
+    store, mask = Segmentations(project), load_reference(project, key).mask
+    with store.still(segmentation_id):
         added = {"tool": "add_structure", "structure": name}
-        store.edit(segmentation.id, lambda editor: editor.prepare(added))
+        store.edit(segmentation_id, lambda editor: editor.prepare(added))
         store.edit(
-            segmentation.id,
-            lambda editor: editor.prepare_mask(reference.mask, list(editor.structures)[-1]),
+            segmentation_id, lambda editor: editor.prepare_mask(mask, list(editor.structures)[-1])
         )
 
 
-def _references(project: Project, image: Scan) -> dict[str, str]:
+def list_references(project: Project, image: Scan) -> dict[str, str]:
     """Name the image's masks, and each structure of its label maps, by a key for the URL."""
     names = {}
     for scan in Scans(project).all(image_id=image.id):

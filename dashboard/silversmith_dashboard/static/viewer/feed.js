@@ -18,7 +18,7 @@ const GONE = 410;
 export const UNREACHED = [0, GONE, 502, 503, 504];
 export const RETRY_MS = 1000;
 
-export class FeedError extends Error {
+class FeedError extends Error {
   /** A status of 0 means that the server was not reached. */
   constructor(message, status) {
     super(message);
@@ -84,16 +84,28 @@ function unpack(body) {
   const start = 4 + new DataView(body).getUint32(0, true);
   const header = new TextDecoder().decode(new Uint8Array(body, 4, start - 4));
   return JSON.parse(header, (_, value) =>
-    value?.$array ? interleave(new Uint8Array(body, start + value.offset), value) : value,
+    value?.$array ? arrayOf(new Uint8Array(body, start + value.offset), value) : value,
   );
 }
 
-function interleave(planes, { $array, length }) {
+function arrayOf(planes, { $array, length }) {
+  if ($array === "bool") return bitsOf(planes, length);
   const width = ARRAYS[$array].BYTES_PER_ELEMENT;
   if (width === 1) return new ARRAYS[$array](planes.buffer, planes.byteOffset, length);
-  const bytes = new Uint8Array(length * width);
-  for (let byte = 0, from = 0; byte < width; byte++) {
-    for (let to = byte; to < bytes.length; to += width) bytes[to] = planes[from++];
+  const words = width === 2 ? new Uint16Array(length) : new Uint32Array(length);
+  for (let low = 0, shift = 0; shift < 8 * width; low += 2 * length, shift += 16) {
+    const high = low + length;
+    for (let i = 0; i < length; i++)
+      words[i] |= (planes[low + i] | (planes[high + i] << 8)) << shift;
   }
-  return new ARRAYS[$array](bytes.buffer);
+  return new ARRAYS[$array](words.buffer);
+}
+
+/** One multiplication spreads four bits over four bytes. */
+function bitsOf(packed, length) {
+  const words = new Uint32Array(Math.ceil(length / 4));
+  for (let i = 0; i < words.length; i++) {
+    words[i] = Math.imul((packed[i >> 1] >> (4 * (i & 1))) & 15, 0x00204081) & 0x01010101;
+  }
+  return new Uint8Array(words.buffer, 0, length);
 }

@@ -2,7 +2,7 @@
 
 import { box, button, element, icon, swatch } from "../dom.js";
 
-const FILLED = "M12 5a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM7 15l8-8M10 18l8-8";
+const FILLED = "M4 4h16v16H4zM4 20L20 4M8 20L20 8M12 20l8-8M16 20l4-4";
 const LABEL_KEY = "conic-gradient(#d95f5f, #d9c75f, #5fd98a, #5f9fd9, #b45fd9, #d95f5f)";
 const FILL = { mask: 0.35, labels: 0.45, probability: 0.65 };
 

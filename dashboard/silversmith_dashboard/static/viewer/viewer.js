@@ -22,6 +22,8 @@ export function render({ model }) {
   const placeholder = box("placeholder");
   const root = box("slice-viewer", toolbar, board.element, legend.element, placeholder);
   board.listen(root);
+  // Jupyter would take digits for its own shortcuts, and open its menu on a right drag.
+  toolbar.onkeydown = root.oncontextmenu = (event) => event.stopPropagation();
 
   let layout = null;
   const arrange = (choice) => {
@@ -71,11 +73,19 @@ export function render({ model }) {
   };
   const chooseTool = () => board.setTool(tools[model.tool]?.() ?? null);
 
-  let report;
+  // The server hears of the position once it rests, or before a click that may depend on it.
+  let timer = null;
+  const report = () => {
+    if (timer !== null) model.position = scene.position;
+    clearTimeout(timer);
+    timer = null;
+  };
   scene.on("position", () => {
-    clearTimeout(report);
-    report = setTimeout(() => (model.position = scene.position), REPORT_AFTER_MS);
+    clearTimeout(timer);
+    timer = setTimeout(report, REPORT_AFTER_MS);
   });
+  addEventListener("pointerdown", report, true);
+  model.on("remove", () => removeEventListener("pointerdown", report, true));
   model.on("position", () => scene.geometry && scene.moveTo(model.position));
   model.on(["content", "placeholder"], show);
   model.on(["tool", "square_sides"], chooseTool);
