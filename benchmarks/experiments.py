@@ -4,7 +4,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from shutil import rmtree
 from tempfile import TemporaryDirectory
 
 import psutil
@@ -21,7 +23,7 @@ def run() -> Iterator[Figure]:
     yield from _scaling((512, 512), count=70)
     yield from _scaling((64, 192, 192), count=30)
     yield from _many_trials()
-    yield _command()
+    yield from _commands()
 
 
 def _timeline(plan: ss.Plan, **options) -> dict[int, tuple[float, int]]:
@@ -98,10 +100,17 @@ def _many_trials() -> Iterator[Figure]:
     )
 
 
-def _command() -> Figure:
+def _commands() -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
-        plan = Path(folder, "plan.toml")
-        plan.write_text(write_scans(Path(folder)) + '[[segmenters]]\nmethod = "watershed"\n')
-        command = [sys.executable, "-m", "silversmith", "evaluate", plan, "--check"]
-        took = seconds(lambda: subprocess.run(command, check=True, capture_output=True), repeat=2)
-    return Figure("`silversmith evaluate --check`", took, at_most=1.5)
+        plan, out = Path(folder, "plan.toml"), Path(folder, "out")
+        scans = write_scans(Path(folder))
+        plan.write_text(f'images.count = 4\n{scans}[[segmenters]]\nmethod = "watershed"\n')
+
+        def evaluate(*options: str | Path) -> None:
+            rmtree(out, ignore_errors=True)
+            command = [sys.executable, "-m", "silversmith", "evaluate", plan, *options]
+            subprocess.run(command, check=True, capture_output=True)
+
+        for name, options in {"--check": ["--check"], "--out": ["--out", out]}.items():
+            took = seconds(partial(evaluate, *options), repeat=2)
+            yield Figure(f"`silversmith evaluate {name}`, 4 images", took, at_most=1.5)

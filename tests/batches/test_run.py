@@ -72,6 +72,11 @@ def test_a_late_case_times_out_on_a_thread_too():
     assert dict(run_batch(work, [0], workers=THREADS)) == {0: Failure.timeout(0.01)}
 
 
+def test_a_worker_does_not_inherit_the_malloc_option_of_a_dask_nanny(monkeypatch):
+    monkeypatch.setenv(name := "MALLOC_TRIM_THRESHOLD_", "65536")
+    assert dict(run_batch(os.getenv, [name], workers=PROCESSES)) == {name: None}
+
+
 def test_only_a_few_cases_are_in_flight():
     started = []
     results = run_batch(started.append, range(10_000), workers=THREADS)

@@ -58,6 +58,7 @@ def test_a_command_that_hangs_is_ended_and_leaves_no_image_behind(tmp_path, monk
         ("cp {image} out.nii", r"no \{result\}"),
         ("cat {image} > {result}", "no shell"),
         ("no-such-program {image} {result}", "not a program"),
+        ("sh gone.sh {image} {result}", "There is no gone.sh"),
         ("cp '{image} {result}", "cannot be split"),
         ("cp {image} {result} {level}", "settings.level: cp has no default"),
     ],

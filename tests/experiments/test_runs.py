@@ -128,6 +128,9 @@ def test_a_run_resumes_widens_and_never_reuses_what_is_stale(tmp_path, monkeypat
     whole = ss.evaluate(resumed.plan, workers=THREADS)
     pd.testing.assert_frame_equal(comparable(resumed), comparable(whole))
     assert run([75, 100, 125])[1] == 24
+    run([10], robustness={"noise": [2]})
+    widened, _ = run([10, 125], robustness={"noise": [2]})
+    assert len(widened.table) == widened.plan.size
     assert run([100], images=silver(count=12, seed=1))[1] == 0
     assert run([100], start=ss.StartRule(jitter=0.9))[1] == 0
     file.write_text("def segment(image, level):\n    return image < level\n")

@@ -73,7 +73,11 @@ class Command(Method):
             raise InputError(f"The command has no {{{min(absent)}}}. Put it where that file goes.")
         if signs := _SHELL_SIGNS.intersection(self._arguments):
             raise InputError(f"The command has {min(signs)}, but no shell runs it. Use a script.")
-        program = self._arguments[0]
+        program, first, *_ = *self._arguments, ""
+        if _SCRIPT.fullmatch(first) and not (
+            (self._folder / first).exists() or shutil.which(first)
+        ):
+            raise InputError(f"There is no {first} in {self._folder}. Check its path.")
         if not shutil.which(self._folder / program if "/" in program else program):
             raise InputError(f"{program} is not a program that can be run. Check its path.")
         # An interpreter says nothing about the segmenter that it runs.

@@ -75,8 +75,10 @@ def evaluate(
         return Results(plan, kept.outcomes(), kept.mask)
     with _locked(Path(out)), Journal(Path(out, JOURNAL)) as journal:
         record = FolderRecord(plan, journal)
-        run(record)
-        results = Results(plan, record.outcomes(), record.mask)
+        best = run(record)
+        # The folder may also hold the robustness of what was best in a narrower grid.
+        planned = ((t, o) for t, o in record.outcomes() if not t.condition or t.variant in best)
+        results = Results(plan, planned, record.mask)
         results.write(out)
     return results
 

@@ -145,7 +145,8 @@ class Plan:
                 f"The images are a {type(self.images).__name__}. Give "
                 "SilverImages.from_outlines(pairs) or RealImages(pairs)."
             )
-        given = self.segmenters if isinstance(self.segmenters, list | tuple) else [self.segmenters]
+        given: Any = self.segmenters
+        given = given if isinstance(given, list | tuple) else [given]
         segmenters = [each if isinstance(each, Segmenter) else Segmenter(each) for each in given]
         object.__setattr__(self, "segmenters", segmenters)
         mistakes, robustness = Mistakes(), {}

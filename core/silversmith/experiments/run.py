@@ -48,10 +48,11 @@ def run_plan(
     workers: Workers,
     retry: bool = False,
     progress: Progress = silent,
-) -> None:
+) -> list[int]:
     """Run the trials that `record` lacks: first the grid, then the best variants' robustness.
 
     With `retry`, trials that gave no mask run again. Raising from `progress` cancels the run.
+    Returns the places of the best variants.
     """
     plan.check_ready()
     rounds = plan.images.count * math.ceil(len(plan.variants) / _LONGEST_ROUND)
@@ -63,7 +64,9 @@ def run_plan(
             if outcome.values or not retry:
                 run.note(trial, outcome)
         run.stage([0], range(len(plan.variants)))
-        run.stage(range(1, len(plan.conditions)), list(map(run.best, plan.segmenters)))
+        best = list(map(run.best, plan.segmenters))
+        run.stage(range(1, len(plan.conditions)), best)
+    return best
 
 
 class _Run:

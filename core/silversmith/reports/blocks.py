@@ -84,6 +84,6 @@ def _words_and_tables(blocks: Iterable[Block]) -> Iterator[str | pd.DataFrame]:
 
 def _aligned(table: pd.DataFrame) -> str:
     """Align on the left. Pandas aligns on the right, so one long message would hide the rest."""
-    rows = [list(map(str, row)) for row in (table.columns, *table.itertuples(index=False))]
+    rows = [list(map(str, table.columns)), *table.astype(str).to_numpy().tolist()]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -14,6 +14,7 @@ from silversmith.reports import palette
 from silversmith.reports.charts import Band, Bars, Chart, Heatmap, Layout, Line, Mark, Points, Rule
 
 _STYLE: Any = {
+    "axes.formatter.useoffset": False,
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titley": 1.0,
@@ -58,7 +59,7 @@ def to_svg(chart: Chart) -> str:
 def _frame(layout: Layout, *, legend_rows: int) -> tuple[Figure, Axes]:
     """Make room for the labels by their letters. Having them measured would double the time."""
     slanted = max(map(len, layout.x_ticks)) * _LETTER_INCHES * 0.7 if _is_crowded(layout) else 0
-    letters = max(map(len, layout.y_ticks), default=len("−10000"))
+    letters = max(map(len, layout.y_ticks), default=len("0.9999"))
     left = max(0.4 + letters * _LETTER_INCHES, slanted)
     bottom = 0.5 + slanted + 0.21 * legend_rows
     size = np.add(_PLOT_INCHES, (left + 0.2, bottom + 0.3))
