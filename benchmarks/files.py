@@ -73,6 +73,7 @@ def _import_memory(series: Path, size: int, root: Path) -> Figure:
             shutil.copytree(series, upload.folder / "ct")
             Import(project, upload).advance()
 
+        add()  # the first time also loads libraries
         peak = peak_bytes(add)
     return Figure(
         "Peak memory of adding it to a project, over its size", peak / size, "", at_most=1.5
