@@ -39,6 +39,7 @@ def test_controls_work_from_the_keyboard_and_are_checked_on_the_server(tab):
     page.get_by_label("Guest").press("Control+v")
     page.keyboard.press("Enter")
     expect_said("invited a <link>")
+    expect(page.get_by_label("Guest")).to_have_value("")
 
     page.get_by_label("Seed").fill("41")
     page.get_by_role("button", name="Use the seed").evaluate("(it) => (it.focus(), it.click())")

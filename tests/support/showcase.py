@@ -74,7 +74,12 @@ def build(session):
         return folder / "results"
 
     state.param.watch(lambda event: say(f"{event.name} = {event.new}"), [s.name for s in SETTINGS])
-    guest = text_input("Guest", on_enter=lambda: say(f"invited {guest.value}"))
+
+    def invite():
+        say(f"invited {guest.value}")
+        guest.value = ""
+
+    guest = text_input("Guest", on_enter=invite)
     controls = [
         guest,
         copyable("a <link>"),

@@ -133,15 +133,23 @@ def text_input(
 ) -> pmui.TextInput:
     """A field for one line of text."""
     widget = pmui.TextInput(label=label, **_FIELD | params)
-
-    def entered(_: param.parameterized.Event) -> None:
-        # The browser sends the key before the value.
-        widget.value = widget.value_input
-        if on_enter is not None:
-            on_enter()
-
-    widget.param.watch(entered, "enter_pressed")
+    if on_enter is not None:
+        call_on_enter(widget, on_enter)
     return widget
+
+
+def call_on_enter(widget: pmui.TextInput, act: Callable[[], object]) -> None:
+    """Call `act` when Enter is pressed, but not before the value, which the browser sends later."""
+    pressed = False
+
+    def follow(event: param.parameterized.Event) -> None:
+        nonlocal pressed
+        pressed |= event.name == "enter_pressed"
+        if pressed and widget.value == widget.value_input:
+            pressed = False
+            act()
+
+    widget.param.watch(follow, ["enter_pressed", "value"])
 
 
 def number_input(label: str, *, whole: bool = False, **params: Any) -> MaterialWidget:
