@@ -21,8 +21,8 @@ def fill(project: Project) -> None:
     plan = Plan(
         SilverImages(library_of(entries), shapes, count=9),
         [
-            Segmenter("watershed", {"depth": [0.02, 0.05, 0.1, 0.2, 0.4]}),
-            Segmenter("threshold", {"level": [0.4, 0.5, 0.7], "smoothing": [0, 1, 3]}),
+            Segmenter("watershed", {"depth": [0, 0.01, 0.02, 0.05, 0.1]}),
+            Segmenter("threshold", {"level": [0.2, 0.4, 0.6, 0.8], "smoothing": [0, 1, 3]}),
         ],
         title="Lung: watershed against threshold",
         robustness={"noise": [1, 2, 4], "w": [0, 2, 6]},
