@@ -90,7 +90,9 @@ def editing(tab, slices, side):
     editor.key("w")
     pane.click(lung)
     editor.settle()
-    yield figure("Another browser's slice jump beside surfaces", neighbour(tab, pane), 35)
+    steps, jumps = neighbour(tab, pane)
+    yield figure("Another browser's slice step beside surfaces", steps, 35)
+    yield figure("Another browser's jump beside surfaces", jumps)
 
 
 def neighbour(tab, pane):
@@ -101,6 +103,6 @@ def neighbour(tab, pane):
         other.page.add_init_script(path=TIMERS)
         viewer = Pane(other.mount(phantom.in_viewer))
         timed(pane, "askForSurfaces", True)
-        times = timed(viewer, "sliceJumps", 40)
+        times = [timed(viewer, timer, 20) for timer in ("sliceSteps", "sliceJumps")]
         assert timed(pane, "askForSurfaces", False) > 0
     return times

@@ -189,6 +189,17 @@ def test_manual_tools_in_each_plane(tab, project, tmp_path, oblique):
         np.testing.assert_array_equal(saved(project, scan), near(centre, centre, 2.6))
         editor.key("z")
 
+    editor.layout("Three planes and 3D")
+    editor.key("f")
+    drawn_in, crossed = editor.pane(1), editor.pane(0)
+    for z in (5, 9):
+        drawn_in.go_to(z=z)
+        drawn_in.drag((8.5, 4.5), (8.5, 20.5), (15.5, 20.5), (15.5, 4.5))
+    crossed.hover((5, 5))
+    tab.click("Interpolate")
+    editor.settle()
+    np.testing.assert_array_equal(saved(project, scan), filled(np.s_[5:10, 9:16, 5:21]))
+
 
 def test_structures_level_set_and_files(tab, project, tmp_path):
     image = blocks(oblique=True)

@@ -11,11 +11,13 @@ export function commandsOf(desk, { toolbox, layouts, showHelp }) {
     needs: tool,
     run: () => desk.edit({ tool, ...details() }),
   });
+  // On its way to a button the pointer crosses other panes, which are not meant.
+  const meant = () => (board.current.pointer ? board.current : board.pressed);
   const inSlice = () => {
-    const { plane, frame } = board.current;
+    const { plane, frame } = meant();
     return { plane: [plane.rows, plane.columns], at: frame.index };
   };
-  const alongView = () => ({ axis: board.current.plane.normal, at: desk.phase });
+  const alongView = () => ({ axis: meant().plane.normal, at: desk.phase });
   const chooseStructure = ({ key }) => {
     const structure = desk.state.structures[key - 1];
     if (structure) desk.choose({ structure: structure.name });

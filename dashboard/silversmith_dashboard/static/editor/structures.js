@@ -38,6 +38,7 @@ function row(desk, name, color) {
   const field = element("input", { type: "text", value: name, ariaLabel: `Name of ${name}` });
   field.onchange = () => change({ name: field.value.trim().replace(/\s+/g, " ") });
   field.onkeydown = ({ key }) => {
+    if (key === "Enter") choose();
     if (key === "Escape") field.value = name;
     if (key === "Enter" || key === "Escape") desk.board.element.focus();
   };

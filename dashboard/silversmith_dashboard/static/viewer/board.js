@@ -16,6 +16,8 @@ export class Board {
   decorations = new Set();
   /** The pane that keys act on. */
   current = null;
+  /** The pane that was last pressed in. */
+  pressed = null;
   /** The drag under way, if any. */
   drag = null;
   /** Whether Space is held, and whether the key that reverses a tool is. */
@@ -63,7 +65,7 @@ export class Board {
     const panes = cells.filter((cell) => cell instanceof SlicePane);
     this.grid.replaceChildren(...cells);
     this.grid.dataset.count = cells.length;
-    this.current = panes[0] ?? null;
+    this.current = this.pressed = panes[0] ?? null;
     this.crosshair = new Set(panes.map((pane) => pane.plane)).size > 1;
     this.#buildTimeline(panes.length ? this.scene.geometry.sizes.t : 0);
     this.scene.setPanes(panes);

@@ -40,6 +40,7 @@ export function attachPointer(pane, board) {
     if (drag || !pane.frame) return;
     event.preventDefault();
     board.element.focus({ preventScroll: true });
+    board.pressed = pane;
     drag = beginDrag(pane, board, locate(event), event);
     board.drag = drag && { cancel: () => finish("cancel") };
     stage.setPointerCapture(event.pointerId);
