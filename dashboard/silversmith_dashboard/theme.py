@@ -74,7 +74,12 @@ def plot_theme(theme: str) -> Theme:
             **lettering("axis_label_", muted),
             **lettering("major_label_", muted),
         },
-        "BaseColorBar": {"background_fill_alpha": 0, **lettering("major_label_", muted)},
+        "BaseColorBar": {
+            "background_fill_alpha": 0,
+            "title_text_font_style": "normal",
+            **lettering("title_", muted),
+            **lettering("major_label_", muted),
+        },
     }
     return Theme(json={"attrs": attributes})
 

@@ -15,13 +15,15 @@ Value = TypeVar("Value")
 
 # Material draws late. Without their height, fields would move a button from under the pointer.
 _FIELD = {"sizing_mode": "stretch_width", "size": "small", "margin": (7, 10), "min_height": 32}
-# Material places the label of an empty list for a taller field than this.
-_LIST = {**_FIELD, "sx": {"&& label[data-shrink=false]": {"transform": "translate(14px, 6px)"}}}
+# Material places the label of an empty field for a taller one than ours.
+_LABEL = {"&& label[data-shrink=false]": {"transform": "translate(14px, 6px)"}}
+_INPUT = {**_LABEL, "& input": {"padding": "6px 14px"}}
+_LIST = {**_FIELD, "sx": _LABEL}
 # The buttons for one more and one less have no names, and crowd a narrow field.
 _NUMBER = {
     **_FIELD,
     "format": "0.[000000]",
-    "sx": {"& .MuiInputAdornment-root": {"display": "none"}, "& input": {"padding": "6px 14px"}},
+    "sx": {**_INPUT, "& .MuiInputAdornment-root": {"display": "none"}},
 }
 _SLIDER = {**_FIELD, "margin": (3, 16, 0, 10), "tooltips": False, "min_height": 47}
 _LONGEST_SLIDER = 1000
@@ -132,7 +134,7 @@ def text_input(
     label: str, *, on_enter: Callable[[], object] | None = None, **params: Any
 ) -> pmui.TextInput:
     """A field for one line of text."""
-    widget = pmui.TextInput(label=label, **_FIELD | params)
+    widget = pmui.TextInput(label=label, **_FIELD | {"sx": _INPUT} | params)
     if on_enter is not None:
         call_on_enter(widget, on_enter)
     return widget

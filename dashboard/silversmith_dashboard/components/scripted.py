@@ -6,6 +6,9 @@ from panel.custom import JSComponent
 
 from silversmith_dashboard.templating import STATIC
 
+# Bokeh gives each component a typeface of its own choosing.
+_FONT = ":host > div { font-family: var(--font, system-ui); }"
+
 
 class Scripted(JSComponent):
     """Its subclasses name their files, and are as wide as their column unless told otherwise.
@@ -20,7 +23,7 @@ class Scripted(JSComponent):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls._esm = STATIC / cls._script
-        cls._stylesheets = [(STATIC / name).read_text("utf-8") for name in cls._styles]
+        cls._stylesheets = [_FONT, *((STATIC / name).read_text("utf-8") for name in cls._styles)]
 
     def __init__(self, **params: Any) -> None:
         defaults = {"sizing_mode": "stretch_width", "margin": (4, 10)}

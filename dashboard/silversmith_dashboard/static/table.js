@@ -59,7 +59,7 @@ export function render({ model }) {
     if (actions[row].length === 0) return;
     const cell = add(line, "td", { className: "actions" });
     for (const action of actions[row]) {
-      const className = action === "Delete" ? "danger" : "";
+      const className = action.startsWith("Delete") ? "danger" : "";
       add(cell, "button", { textContent: action, className }).onclick = (event) => {
         event.stopPropagation();
         model.send_msg({ version, row, action });
@@ -75,7 +75,7 @@ export function render({ model }) {
     const { column, direction } = sorted;
     if (column !== null) order.sort((a, b) => compare(rows[a][column], rows[b][column], direction));
     const table = element("table");
-    drawHead(table, formats);
+    if (rows.length) drawHead(table, formats);
     const body = table.createTBody();
     for (const row of order.slice(0, shown)) drawRow(body.insertRow(), row, formats);
     scroller.replaceChildren(table);
