@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from urllib.parse import urlencode, urljoin, urlsplit
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from support.server import PATIENCE
 
@@ -63,7 +63,12 @@ class Tab:
         return self.open("bench", build=f"{build.__module__}:{build.__name__}", **query)
 
     def ready(self):
-        self.page.wait_for_selector("body.ready:not(.busy)")
+        try:
+            self.page.wait_for_selector("body.ready:not(.busy)")
+        except Error as error:
+            state = self.page.locator("body").get_attribute("class")
+            error.add_note(f"{self.page.url} is {state!r}, with the faults {self.faults}")
+            raise
         return self.page
 
     def reload(self):
