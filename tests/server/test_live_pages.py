@@ -103,3 +103,15 @@ def test_a_download_is_for_one_person_once_and_stops_when_they_are_revoked(lab):
             lab.administration.revoke(owner.user.id)
             with pytest.raises(httpx.RemoteProtocolError):
                 download.read()
+
+
+def test_a_change_made_while_the_server_is_replying_still_arrives(lab):
+    with (
+        lab.client(lab.enrol()) as client,
+        LivePage(client, "bench", build="support.chatter:build") as page,
+    ):
+        for number in range(7 * 11 * 2):
+            page.tell("Table", {"version": 1, "row": 0})
+            for _ in range(number % 2):
+                page.send("SERVER-INFO-REQ")
+            page.wait_for(f"finished round {number}.")

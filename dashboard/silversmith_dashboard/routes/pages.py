@@ -8,6 +8,7 @@ from bokeh.protocol.exceptions import ProtocolError
 from bokeh.server.views.ws import WSHandler
 from bokeh.util.token import get_session_id
 from panel.io.server import DocHandler
+from tornado.websocket import WebSocketHandler
 
 from silversmith.workspace.errors import AccessError
 from silversmith.workspace.projects import Projects
@@ -107,6 +108,17 @@ class PageSocket(OnApplication, WSHandler):
         if self.connection is not None:
             self.connection.session.request_expiration()
         super().on_close()
+
+    async def write_message(  # type: ignore[override]
+        self, message: bytes | str | dict[str, Any], binary: bool = False, locked: bool = True
+    ) -> None:
+        """Write without waiting, so that nothing else runs while Bokeh holds its write lock.
+
+        Panel 1.9 queues a change that finds the lock held, and may then forget to send it.
+        """
+        written = WebSocketHandler.write_message(self, message, binary)
+        # A connection that fails is reported by `on_close`.
+        written.add_done_callback(lambda done: done.cancelled() or done.exception())
 
     async def _handle(self, message: Any) -> Any:
         if await self.blocking(self.is_barred):
