@@ -71,6 +71,7 @@ def invite(tab, name, pseudonym):
     tab.page.keyboard.press("Enter")
     expect(tab.page.get_by_text(f"Send this link to {pseudonym}")).to_be_visible()
     expect(tab.page.get_by_role("cell", name=name)).to_be_visible()
+    expect(tab.page.get_by_role("textbox", name="Name")).to_be_empty()
     return tab.page.locator("p.copyable").text_content()
 
 

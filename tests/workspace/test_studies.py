@@ -211,7 +211,7 @@ def test_the_demo_has_a_short_open_study_and_a_simulated_finished_one(project):
     assert (short.state, short.simulated, finished.state) == ("open", False, "closed")
     assert Participant(project, short).reading.step().total == 2
     data = study_data(project, finished.id)
-    assert (data.simulated, len(data.reads), data.missing) == (True, 8 * 12, [])
+    assert (data.simulated, len(data.reads), data.missing) == (True, 8 * 14, [])
     for read in data.reads:
         mask, truth = read.mask().values, data.cases[read.case].references["Cell"]().values
         assert 0.7 < (mask & truth).sum() / (mask | truth).sum() < 1

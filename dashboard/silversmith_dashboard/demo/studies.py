@@ -36,7 +36,7 @@ def fill(project: Project) -> None:
     )
 
     short = studies.create("Try it yourself: two trials", replace(design, washout=0))
-    planned = replace(design, readers=_READERS, repeats=1)
+    planned = replace(design, readers=_READERS, repeats=2)
     finished = studies.create("Hand against watershed (simulated)", planned, simulated=True)
     for index, study in enumerate([short, *[finished] * (_CASES + 1)]):
         silver = batch.draw(index)

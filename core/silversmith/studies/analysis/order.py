@@ -45,8 +45,9 @@ def orders(study: MeasuredStudy, metric: str) -> Iterator[Orders]:
     places = {(read.method, read.reader, read.case, read.structure): read.order for read in reads}
     for method, sample, baseline in comparable(study, metric):
         ours, theirs = sample.matched(baseline)
-        trials = [(reader, *target) for reader, _, *target in ours.keys]
-        later = np.array([places[method, *t] > places[study.baseline, *t] for t in trials], bool)
+        trials = [(reader, case, structure) for reader, _, case, structure in ours.keys]
+        gaps = np.array([places[method, *each] - places[study.baseline, *each] for each in trials])
+        later = gaps > 0
         readers = ours.column("reader")
         panel = study.panel.split(readers[~later], readers[later])
         leads = Sample(ours.keys, ours.replicates - theirs.replicates, panel)

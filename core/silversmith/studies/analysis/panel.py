@@ -77,7 +77,7 @@ class Panel:
 
     def behind(self, rows: Replicates) -> Strata:
         """Return the strata, with only those readers who have a part in some of these values."""
-        involved, needed = (rows != rows[:, :1]).any(axis=0), np.isnan(rows).any(axis=0)
+        involved, needed = (rows != rows[:, :1]).any(axis=0), np.isnan(rows).sum(axis=0)
         kept = []
         for stratum in map(list, self.strata):
             if needed[stratum].any():

@@ -12,6 +12,7 @@ from silversmith.studies import revisions
 from silversmith.studies.design import Design
 from silversmith.workspace.studies.rows import Study
 from silversmith_dashboard.components.buttons import button
+from silversmith_dashboard.components.controls import call_on_enter
 from silversmith_dashboard.components.layout import Part, Slot, card
 from silversmith_dashboard.components.table import Row, Table
 from silversmith_dashboard.components.text import text
@@ -77,11 +78,11 @@ class FormSlot(Slot):
 
         buttons = pn.Row(
             button(verb, submit, kind="primary", width=90),
-            button("Cancel", self.close, kind="quiet", width=90),
+            button("Close", self.close, kind="quiet", width=90),
         )
         self.show(*form.controls, buttons)
-        for line in self.select(pmui.TextInput):
-            line.param.watch(lambda _: submit(), "enter_pressed")
+        for line in self.select(pmui.TextInput):  # type: ignore[no-untyped-call]
+            call_on_enter(line, submit)
 
     def revise(
         self, form: Form, change: Callable[[Design, Any], Design], verb: str = "Save"

@@ -54,7 +54,8 @@ class _StudiesPage:
         self._controls, self._status, self._outlook = Slot(), Slot(), Slot()
         self._main = Slot(sizing_mode="stretch_both")
         self._tabs = tabs("View", _TABS, self._open_tab)
-        self._body = Slot(max_width=1400)
+        # Panel would cut a long card off at the height of the window.
+        self._body = Slot(max_width=1400, styles={"max-height": "none"})
         self.layout = page_layout(
             [section("Reader studies", self._controls), self._status, self._outlook], self._main
         )
