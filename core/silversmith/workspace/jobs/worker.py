@@ -70,9 +70,8 @@ def end_attempt(
 ) -> None:
     """Move a job to `state`, unless this attempt has already ended."""
     query = f"UPDATE jobs SET state = ?, result = ?, error = ?, ended = ? WHERE {_THIS_ATTEMPT}"
-    ended = None if state == "queued" else time.time()
     with workspace.database.write() as db:
-        db.execute(query, (state, json.dumps(result), error, ended, job_id, attempt))
+        db.execute(query, (state, json.dumps(result), error, time.time(), job_id, attempt))
 
 
 def run_pending(workspace: Workspace, *, project_id: int | None = None) -> None:
