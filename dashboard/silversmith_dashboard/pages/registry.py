@@ -4,6 +4,9 @@ import importlib
 from dataclasses import dataclass
 from types import ModuleType
 
+from bokeh.document import Document
+from panel.io.state import set_curdoc
+
 from silversmith.workspace.users import Role
 from silversmith_dashboard.site import ADMINISTRATORS, RESEARCHERS
 
@@ -36,7 +39,10 @@ class Page:
 
     def load(self) -> ModuleType:
         """Import the page's view, which is slow the first time."""
-        return importlib.import_module(self.module)
+        # Bokeh's current document is shared by all threads. Panel would take a component that is
+        # defined during another tab's callback for that tab's, and this page could not be drawn.
+        with set_curdoc(Document()):
+            return importlib.import_module(self.module)
 
 
 PAGES = (
