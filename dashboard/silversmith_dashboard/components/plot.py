@@ -11,6 +11,7 @@ import holoviews as hv
 import holoviews.plotting.bokeh
 import numpy as np
 import panel as pn
+from bokeh.models.formatters import BasicTickFormatter
 from bokeh.models.renderers import GlyphRenderer
 from bokeh.models.tools import HoverTool
 
@@ -20,6 +21,7 @@ from silversmith.reports.charts import Band, Bars, Chart, Heatmap, Layout, Line,
 _MOST_TICKS = 30
 _MOST_LETTERS_ACROSS = 60
 _MOST_NAMES_ON_TOP = 6
+_MOST_PLAIN_DIGITS = 8
 _LEGEND = {
     "background_fill_alpha": 0,
     "border_line_alpha": 0,
@@ -79,6 +81,10 @@ class Plot:
         if figure.tags:
             return
         figure.tags = ["finished"]
+        # A thousand points need no WebGL, which stalls where the browser has no graphics card.
+        figure.output_backend = "canvas"
+        for formatter in figure.select(BasicTickFormatter):
+            formatter.power_limit_high = _MOST_PLAIN_DIGITS
         figure.toolbar.logo = None
         figure.toolbar.autohide = True
         figure.background_fill_alpha = figure.border_fill_alpha = 0

@@ -23,7 +23,7 @@ class ResultsView:
     def __init__(self, session: Session, following: Following) -> None:
         self._session, self._following = session, following
         blocks = Blocks(following.inspect)
-        scrolled = pn.Column(blocks.view, sizing_mode="stretch_both", styles=_SCROLLING)
+        scrolled = pn.Column(card("", blocks.view), sizing_mode="stretch_both", styles=_SCROLLING)
         self._caption = text()
         self._side = Slot(sizing_mode="stretch_height", width=0)
         self.view = pn.Row(

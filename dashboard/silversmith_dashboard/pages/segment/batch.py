@@ -110,8 +110,9 @@ def _live(trials: Trials) -> Iterator[Block]:
     values = ", ".join(f"{name} {shown(value)}" for name, value in tuning.settings.items())
     distance = f", mean distance {total['contour_mean']:.2f} {trials.unit}" if total["n"] else ""
     yield (
-        f"{len(rows)} of {trials.plan.images.count} images: mean Dice {rows['score'].mean():.3f}"
-        f"{distance}. Failures, which the distance leaves out: {len(rows) - total['n']}."
+        f"{len(rows):,} of {trials.plan.images.count:,} images: "
+        f"mean Dice {rows['score'].mean():.3f}{distance}. "
+        f"Failures, which the distance leaves out: {len(rows) - total['n']}."
     )
     yield exhibits.per_image(trials)
     yield f"Settings: {values}. Click a point to see its image."
