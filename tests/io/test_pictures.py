@@ -96,6 +96,14 @@ def test_imagej_hyperstack(tmp_path):
     assert np.array_equal(ss.read_image(tmp_path / "a.tif", channel=1), values[:, :, 1])
 
 
+@pytest.mark.parametrize(("offset", "slope"), [(-32768.0, 1.0), (1000.0, 1.0), (-1.5, 0.5)])
+def test_values_are_those_that_imagej_shows(tmp_path, offset, slope):
+    stored = np.array([[31744, 32768], [32769, 35839]], np.uint16)
+    calibration = {"cf": 0, "c0": offset, "c1": slope, "vunit": "Gray Value"}
+    tifffile.imwrite(tmp_path / "ct.tif", stored, imagej=True, metadata=calibration)
+    np.testing.assert_array_equal(ss.read_image(tmp_path / "ct.tif"), stored * slope + offset)
+
+
 def test_ome_tiff_in_another_order_asks_for_a_missing_slice_step(tmp_path):
     values = np.random.default_rng(0).integers(0, 999, (4, 2, 5, 6)).astype("u2")
     notes = {"axes": "ZTYX", "PhysicalSizeX": 0.5, "PhysicalSizeY": 0.5}

@@ -70,6 +70,14 @@ def test_nifti_with_only_a_mirrored_qform(tmp_path, volume):
     assert affine == pytest.approx(LPS @ np.diag([1, 1, -1, 1]), abs=1e-5)
 
 
+def test_a_nifti_half_turn_whose_quaternion_was_rounded_up(tmp_path):
+    header = nibabel.Nifti1Image(np.zeros((4, 5, 6), np.uint8), None).header
+    header["qform_code"], header["quatern_c"], header["quatern_d"] = 1, 0.6, 0.800001
+    (tmp_path / "a.nii").write_bytes(header.binaryblock + bytes(4 + 120))
+    direction = ss.Grid.of(ss.read_image(tmp_path / "a.nii")).direction
+    np.testing.assert_allclose(direction, [[1, 0, 0], [0, 0.28, -0.96], [0, 0.96, 0.28]], atol=1e-5)
+
+
 def test_slightly_sheared_nifti_opens_and_is_exported_unchanged(tmp_path, volume):
     sheared = RAS.copy()
     sheared[0, 2] = 0.003

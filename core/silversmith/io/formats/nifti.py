@@ -33,6 +33,7 @@ from silversmith.io.stored import (
 _MILLIMETRES = {1: 1e3, 3: 1e-3}  # by the codes in xyzt_units
 _SECONDS = {16: 1e-3, 24: 1e-6}
 _RGB = np.dtype([("R", "u1"), ("G", "u1"), ("B", "u1")])
+_QUATERNION = ("quatern_b", "quatern_c", "quatern_d")
 _DRAWN_COMMENT = re.compile(f"{KEY}: ({{.*?}})".encode())
 _SEARCHED_BYTES = 1 << 20
 
@@ -155,6 +156,10 @@ def _choose_affine(request: Request, header: Any, sizes: dict[str, int]) -> Any:
         return sform
     header["pixdim"][0] = -1 if header["pixdim"][0] < 0 else 1
     header["pixdim"][1:4] = [abs(step) or 1 for step in header["pixdim"][1:4]]
+    # Rounding can make a half turn's quaternion longer than 1, which the standard's own code mends.
+    length = max(1.0, np.linalg.norm([float(header[key]) for key in _QUATERNION]))
+    for key in _QUATERNION:
+        header[key] = header[key] / length
     qform = header.get_qform()
     if sform is None or request.transform == "qform":
         return qform

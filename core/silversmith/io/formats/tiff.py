@@ -25,6 +25,7 @@ from silversmith.threads import thread_count
 
 _AXES = {"T": "t", "Z": "z", "Y": "y", "X": "x", "C": "c", "S": "c"}
 _IMAGEJ_TYPES = ("uint8", "uint16", "float32")
+_STRAIGHT_LINE = 0  # among the calibration functions of ImageJ
 
 
 def read(request: Request) -> Stored:
@@ -43,7 +44,7 @@ def read(request: Request) -> Stored:
         request.need_slice_step(axes, spacing)
         arrays = [series.asarray(maxworkers=thread_count()) for series in run]
         values = np.stack(arrays) if len(run) > 1 else arrays[0]
-        stored = arrange(values, axes, spacing=spacing, positioned=False)
+        stored = arrange(_calibrated(tiff, values), axes, spacing=spacing, positioned=False)
         if page.photometric == PHOTOMETRIC.SEPARATED and stored.values.shape[-1] == 4:
             stored = replace(stored, values=_from_inks(stored.values))
         return replace(
@@ -163,6 +164,18 @@ def _imagej_spacing(tiff: Any, page: Any) -> dict[str, float]:
         for dim, size in sizes.items():
             steps[dim] = size * MILLIMETRES.get(notes.get(f"{dim}unit", notes["unit"]), 0)
     return known_steps(steps)
+
+
+def _calibrated(tiff: Any, values: NDArray[Any]) -> NDArray[Any]:
+    """Apply ImageJ's straight line, by which it saves signed values, such as CT's, as unsigned."""
+    notes = tiff.imagej_metadata or {}
+    offset, slope = notes.get("c0", 0), notes.get("c1", 1)
+    if notes.get("cf") != _STRAIGHT_LINE or values.dtype.kind != "u" or (offset, slope) == (0, 1):
+        return values
+    if slope != 1 or offset % 1:
+        return values * np.float32(slope) + np.float32(offset)
+    fits = int(values.min()) + offset >= -(2**15) and int(values.max()) + offset < 2**15
+    return np.add(values, int(offset), dtype=np.int32).astype(np.int16 if fits else np.int32)
 
 
 def _from_inks(cmyk: NDArray[Any]) -> NDArray[Any]:
