@@ -100,6 +100,34 @@ def test_a_file_for_each_structure_scores_like_separate_labels(tmp_path):
     ].values.tolist() == [["b", "bo", "2"]]
 
 
+@pytest.mark.parametrize("rules", [{}, {"label": "2"}, {"label": "all"}, {"mapping": {"": {1: 0}}}])
+def test_label_maps_are_scored_against_structures_that_were_fused_apart(tmp_path, rules):
+    pattern = make_cohort(tmp_path / "maps", ["a", "b"], two_labels)
+    for case in "ab":
+        save(tmp_path / f"net/{case}.nii.gz", two_labels(5))
+    scores = []
+    for name, separately in [("apart", True), ("together", False)]:
+        ss.fuse_cohort(pattern, tmp_path / name, method="vote", separately=separately, report=False)
+        scores.append(ss.compare_cohort(tmp_path / "net", tmp_path / name, **rules).scores)
+    assert set(scores[0]["status"]) == {"ok"}
+    pd.testing.assert_frame_equal(*scores)
+
+
+def test_overlapping_files_of_structures_are_scored_against_label_maps(tmp_path):
+    save(tmp_path / "truth/a.nii.gz", two_labels())
+    save(tmp_path / "net/a/liver.nii.gz", block(2))
+    save(tmp_path / "net/a/tumour.nii.gz", two_labels() > 0)
+    sides = f"{tmp_path}/net/{{case}}/{{structure}}.nii.gz", tmp_path / "truth"
+    with pytest.raises(ss.InputError, match="--map"):
+        ss.compare_cohort(*sides)
+    mapping = {"": {1: "liver", 2: "tumour"}}
+    results = ss.compare_cohort(*sides, mapping=mapping)
+    assert values(results, "dice") == pytest.approx([16 / 18, 60 / 124])
+    save(tmp_path / "net/a/tumour.nii.gz", two_labels())
+    with pytest.raises(ss.InputError, match="several labels"):
+        ss.compare_cohort(*sides, mapping=mapping)
+
+
 def test_the_tables_of_agreement(tmp_path):
     results = ss.fuse_cohort(make_cohort(tmp_path), method="vote")
     widths = np.array([[8 + number * place for place in range(3)] for number in (1, 2, 3)])

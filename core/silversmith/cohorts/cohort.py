@@ -5,15 +5,19 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple, Self
 
-from silversmith.cohorts.sources import Source, digest
+from silversmith.cohorts.sources import Bundle, Source, digest
 from silversmith.errors import InputError
 from silversmith.io.folders import natural_order
 from silversmith.phrases import listed
 
 REFERENCE = "reference"
 """The rater that the others of a comparison are scored against."""
+
+_Cells = dict[tuple[str, str], dict[str, Source]]
+"""Masks by case and structure, and then by rater."""
 
 
 class Entry(NamedTuple):
@@ -31,11 +35,14 @@ class Case:
 
     name: str
     structure: str
-    masks: Mapping[str, Source]
+    masks: Mapping[str, Source | Bundle]
     image: Source | None = None
 
     def sources(self) -> list[Source]:
-        return list(filter(None, [*self.masks.values(), self.image]))
+        masks = (
+            m.structures.values() if isinstance(m, Bundle) else [m] for m in self.masks.values()
+        )
+        return list(filter(None, [*chain.from_iterable(masks), self.image]))
 
     @property
     def stamp(self) -> str:
@@ -89,29 +96,26 @@ class Cohort:
         if len(raters) < 2:
             found = f"Only the rater {raters[0]} was" if raters else "No mask was"
             raise InputError(f"{found} found. Give the masks of two or more.")
-        if "" in structures and len(structures) > 1:
+        mixed = "" in structures and len(structures) > 1
+        if mixed and reference is None:
             named = next(entry for entry in kept if entry.structure)
             raise InputError(
                 f"Only some masks have a file for each structure, as {named.rater} has for "
                 f"{named.structure}. Name the structure of all, as {{structure}} in a pattern does."
             )
-        cells: dict[tuple[str, str], dict[str, Source]] = {
-            (case, structure): {} for case in cases for structure in structures
-        }
+        cells: _Cells = {(case, structure): {} for case in cases for structure in structures}
         for case, rater, source, structure in sorted(kept, key=lambda each: in_order(each.rater)):
             if source is not None:
                 first = cells[case, structure].setdefault(rater, source)
                 if first is not source:
-                    raise InputError(
-                        f"{first.name} and {source.name} are both the mask of {rater} for case "
-                        f"{case}. Remove one, or tell them apart as raters or structures."
-                    )
+                    raise _two_masks(first, source, rater, case)
         by_folded = {folded(case): image for case, image in (images or {}).items()}
         found_images = {c: (images or {}).get(c) or by_folded.get(folded(c)) for c in cases}
         remarks = [*notes, *_near_misses(cases, "cases"), *_near_misses(raters, "raters")]
         if images and (bare := [case for case in cases if found_images[case] is None]):
             remarks.append(f"No image was found for {listed(bare)}.")
-        paired = [Case(*key, masks, found_images[key[0]]) for key, masks in cells.items()]
+        units = _bundled(cells) if mixed else cells
+        paired = [Case(*key, masks, found_images[key[0]]) for key, masks in units.items()]
         return cls(paired, tuple(raters), reference, tuple(remarks))
 
     @property
@@ -143,6 +147,31 @@ def folded(name: str) -> str:
 def in_order(name: str) -> tuple[list[tuple[int, str]], str]:
     """Sort naturally, and always in the same way."""
     return natural_order(name), name
+
+
+def _bundled(cells: _Cells) -> Mapping[tuple[str, str], Mapping[str, Source | Bundle]]:
+    """Join each rater's files of single structures, to meet the label maps of the others."""
+    files: dict[str, dict[str, dict[str, Source]]] = {case: {} for case, _ in cells}
+    for (case, structure), masks in cells.items():
+        for rater, source in masks.items():
+            own = files[case].setdefault(rater, {})
+            own[structure] = source
+            if "" in own and len(own) > 1:
+                first, second = own.values()
+                raise _two_masks(first, second, rater, case)
+    return {
+        (case, ""): {
+            r: raters[r].get("") or Bundle(raters[r]) for r in sorted(raters, key=in_order)
+        }
+        for case, raters in files.items()
+    }
+
+
+def _two_masks(one: Source, other: Source, rater: str, case: str) -> InputError:
+    return InputError(
+        f"{one.name} and {other.name} are both the mask of {rater} for case {case}. "
+        "Remove one, or tell them apart as raters or structures."
+    )
 
 
 def _spelled_alike(entries: list[Entry]) -> list[Entry]:

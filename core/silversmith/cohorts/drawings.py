@@ -1,8 +1,9 @@
 """One rater's file as named structures, however it was saved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ from numpy.typing import NDArray
 
 from silversmith.alignment import adopt_grid
 from silversmith.cohorts.settings import EACH_LABEL, EVERY_RATER, Rules, structure_name
-from silversmith.cohorts.sources import File, Held, Source
-from silversmith.errors import AmbiguousInputError
-from silversmith.image import check_labels
+from silversmith.cohorts.sources import Bundle, File, Held, Source
+from silversmith.errors import AmbiguousInputError, InputError
+from silversmith.image import check_labels, labelled_part
 from silversmith.io.labels import fills_border, levels_of
 from silversmith.io.read import read_labels, read_segments
 from silversmith.io.settings import ALL_LABELS
@@ -69,11 +70,15 @@ class GreyImageError(AmbiguousInputError):
     """What was given as a mask is the scan."""
 
 
-def read_drawing(source: Source, rater: str, rules: Rules, like: xr.DataArray | None) -> Drawing:
+def read_drawing(
+    source: Source | Bundle, rater: str, rules: Rules, like: xr.DataArray | None
+) -> Drawing:
     """Read a rater's file, on the grid of `like` if given, and apply the rules on labels."""
     mapping = {**rules.mapping.get(EVERY_RATER, {}), **rules.mapping.get(rater.casefold(), {})}
     if isinstance(source, Held):
         drawing = _from_held(source, like)
+    elif isinstance(source, Bundle):
+        drawing = _from_bundle(source, rater, rules, like)
     else:
         drawing = _from_file(source, rules, like)
         mapping |= source.mapping
@@ -82,7 +87,7 @@ def read_drawing(source: Source, rater: str, rules: Rules, like: xr.DataArray | 
 
     def final_name(name: str, values: tuple[int, ...]) -> str | None:
         # A named segment also answers to its number, unless it has its final name already.
-        number = str(values[0]) if len(values) == 1 else name
+        number = str(values[0]) if len(values) == 1 and not isinstance(source, Bundle) else name
         new = mapping.get(name) or (name if name in given_names else mapping.get(number))
         if new in _BACKGROUND:
             return None
@@ -115,7 +120,8 @@ def _from_file(file: File, rules: Rules, like: xr.DataArray | None) -> Drawing:
         except AmbiguousInputError as error:
             if error.option != "label":
                 raise
-            return _from_segments(read_segments(file.path, like, threshold=threshold, **options))
+            segments = read_segments(file.path, like, threshold=threshold, **options)
+            return _from_segments(segments.items())
         return _from_labels(labels)
 
     def noted(drawing: Drawing, note: str) -> Drawing:
@@ -130,6 +136,33 @@ def _from_file(file: File, rules: Rules, like: xr.DataArray | None) -> Drawing:
             if list(plain.structures) == ["1"]:
                 return noted(plain, "holds only 0 and 1, so the threshold was not applied to it.")
     return drawing
+
+
+def _from_bundle(bundle: Bundle, rater: str, rules: Rules, like: xr.DataArray | None) -> Drawing:
+    """Read a file for each structure, one at a time, onto the grid of `like` or of the first."""
+    plain = replace(rules, mapping={}, label=ALL_LABELS if rules.label == ALL_LABELS else None)
+    notes: list[str] = []
+
+    def masks() -> Iterator[tuple[str, xr.DataArray]]:
+        first = None
+        for name, source in bundle.structures.items():
+            drawing = read_drawing(source, rater, plain, like if first is None else first)
+            first = drawing.labels if first is None else first
+            if len(drawing.structures) > 1:
+                raise InputError(
+                    f"{source.name} holds several labels, but stands for {name} alone. Check it."
+                )
+            own, common = (np.asarray(labelled_part(each)) for each in (drawing.labels, first))
+            if not np.array_equal(own, common):
+                raise InputError(
+                    f"{source.name} is drawn on other slices than {first.name}. "
+                    "Give a file for each structure on both sides, with {structure} in a pattern."
+                )
+            notes.extend(drawing.notes)
+            yield name, drawing.mask(next(iter(drawing.structures), ""))
+
+    joined = _from_segments(masks())
+    return Drawing(joined.labels.rename(bundle.name), joined.structures, tuple(notes))
 
 
 def _from_labels(labels: xr.DataArray) -> Drawing:
@@ -148,13 +181,14 @@ def _from_labels(labels: xr.DataArray) -> Drawing:
     return numbered.renamed({number: _INKS.get(name, name) for number, name in names.items()})
 
 
-def _from_segments(masks: Mapping[str, xr.DataArray]) -> Drawing:
+def _from_segments(masks: Iterable[tuple[str, xr.DataArray]]) -> Drawing:
     """Give each combination of overlapping segments a value, one segment at a time."""
-    first = masks[next(iter(masks))]
+    later = iter(masks)
+    first_name, first = next(later)
     codes = np.zeros(first.shape, np.uint32)
     combinations: list[set[str]] = [set()]
-    for name in masks:
-        inside = masks[name].values
+    for name, mask in chain([(first_name, first)], later):
+        inside = mask.values
         before, which = np.unique(codes[inside], return_inverse=True)
         codes[inside] = len(combinations) + which
         combinations += [combinations[code] | {structure_name(name)} for code in before]

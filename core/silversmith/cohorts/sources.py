@@ -55,6 +55,22 @@ class Held:
 Source = File | Held
 
 
+@dataclass(frozen=True, slots=True)
+class Bundle:
+    """A file for each structure, which together stand for one label map."""
+
+    structures: Mapping[str, Source]
+
+    @property
+    def name(self) -> str:
+        first, *others = self.structures.values()
+        return first.name + f" with {len(others)} more" * bool(others)
+
+    @property
+    def stamp(self) -> str:
+        return digest({name: source.stamp for name, source in self.structures.items()})
+
+
 def guard_sources(sources: Iterable[Source], guard: Guard) -> None:
     """Show `guard` every file that reading these would open."""
     for source in sources:
