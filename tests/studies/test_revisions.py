@@ -4,7 +4,7 @@ import pytest
 
 from silversmith.errors import InputError
 from silversmith.studies.design import Design, Reference, Structure
-from silversmith.studies.revisions import put, with_images, with_references
+from silversmith.studies.revisions import describe_ambiguous, put, with_images, with_references
 from support.studies import design_of
 
 MASKS = {
@@ -27,7 +27,20 @@ def test_references_are_matched_by_name_and_follow_their_structure():
 @pytest.mark.parametrize(("words", "message"), [("liver", "several"), ("spleen", "No case")])
 def test_a_reference_is_never_guessed(words, message):
     with pytest.raises(InputError, match=message):
-        with_references(design_of(), "structure 0", words, MASKS)
+        with_references(design_of(cases=1), "structure 0", words, MASKS)
+
+
+def test_an_ambiguous_case_is_named_and_the_others_are_matched():
+    design = design_of(cases=3)
+    masks = MASKS | {2: {Reference(13): "liver tumour", Reference(14): "Liver"}}
+    assert references(with_references(design, "structure 0", "liver", masks)) == [
+        {},
+        {"structure 0": Reference(12, 3)},
+        {"structure 0": Reference(14)},
+    ]
+    caveat = describe_ambiguous(design, "structure 0", "liver", masks)
+    assert f"for {design.cases[0].name}, where several masks match, such as Liver_GT.nii" in caveat
+    assert describe_ambiguous(design, "structure 0", "gt", masks) == ""
 
 
 def test_a_part_keeps_its_place_and_a_missing_one_is_not_revived():

@@ -6,11 +6,13 @@ from itertools import count
 from typing import Any, Literal
 
 from silversmith.errors import InputError
+from silversmith.phrases import listed
 from silversmith.studies.design import Arm, Case, Design, Reference, Structure
 from silversmith.studies.questions import Question
 
 Part = Case | Structure | Arm | Question
 Group = Literal["cases", "structures", "arms", "questions"]
+_MaskNames = Mapping[int, Mapping[Reference, str]]
 
 
 def put(design: Design, group: Group, name: str | None, part: Part | None) -> Design:
@@ -51,33 +53,44 @@ def with_images(
     return replace(design, cases=tuple(cases.values()))
 
 
-def with_references(
-    design: Design, structure: str, words: str, masks: Mapping[int, Mapping[Reference, str]]
-) -> Design:
+def with_references(design: Design, structure: str, words: str, masks: _MaskNames) -> Design:
     """Give each case, as a structure's reference, its one mask whose name contains `words`.
 
-    `masks` holds the names of each image's masks. A case without such a mask, or without the
-    structure, stays as it is.
+    `masks` holds the names of each image's masks. A name that is just `words` beats longer ones.
+    A case with no such mask or several, or without the structure, stays as it is.
     """
-    wanted, cases, matched = words.strip().casefold(), [], False
+    cases, matched = [], False
     for case in design.cases:
-        found = {
-            reference: name
-            for reference, name in masks.get(case.image, {}).items()
-            if wanted in name.casefold()
-            and (case.structures is None or structure in case.structures)
-        }
-        if len(found) > 1:
-            raise InputError(
-                f"{case.name} has several masks that match: {', '.join(found.values())}. "
-                "Type more of the name."
-            )
-        chosen = {structure: next(iter(found))} if found else {}
+        found = _matches(case, structure, words, masks)
+        chosen = {structure: next(iter(found))} if len(found) == 1 else {}
         cases.append(replace(case, references={**case.references, **chosen}))
-        matched |= bool(found)
+        matched |= bool(chosen)
     if not matched:
-        raise InputError(f"No case has a mask with “{words}” in its name. Check the Data page.")
+        raise InputError(
+            describe_ambiguous(design, structure, words, masks)
+            or f"No case has a mask with “{words}” in its name. Check the Data page."
+        )
     return replace(design, cases=tuple(cases))
+
+
+def describe_ambiguous(design: Design, structure: str, words: str, masks: _MaskNames) -> str:
+    """Name the cases that `with_references` passes over for their several matches, if any."""
+    found = {case.name: _matches(case, structure, words, masks) for case in design.cases}
+    unclear = [name for name, matches in found.items() if len(matches) > 1]
+    if not unclear:
+        return ""
+    return (
+        f"Nothing was chosen for {listed(unclear)}, where several masks match, such as "
+        f"{listed(list(found[unclear[0]].values()))}. Type more of the name, or edit the case."
+    )
+
+
+def _matches(case: Case, structure: str, words: str, masks: _MaskNames) -> dict[Reference, str]:
+    if case.structures is not None and structure not in case.structures:
+        return {}
+    wanted, names = words.strip().casefold(), masks.get(case.image, {}).items()
+    exact = {reference: name for reference, name in names if name.casefold() == wanted}
+    return exact or {reference: name for reference, name in names if wanted in name.casefold()}
 
 
 def _renamed(case: Case, old: str, new: str | None) -> Case:

@@ -8,7 +8,7 @@ import panel as pn
 
 from silversmith.errors import InputError
 from silversmith.studies.design import Case, Design, Reference
-from silversmith.studies.revisions import with_images, with_references
+from silversmith.studies.revisions import describe_ambiguous, with_images, with_references
 from silversmith.studies.settings import SILVER_CASES
 from silversmith.workspace.studies.cases import add_silver_cases
 from silversmith_dashboard.components.controls import Select, select, text_input
@@ -141,11 +141,17 @@ class CasesCard:
         structure, words = self._structures(), text_input("The mask's name contains")
         hint = text("Each case takes the one of its masks whose name matches.", muted=True)
         form = Form([hint, fields(structure, words)], lambda: (structure.value, words.value))
-        self._card.forms.revise(
-            form,
-            lambda design, at: with_references(design, at[0], at[1], self._stock.masks),
-            "Match",
-        )
+
+        def match(wanted: tuple[str, str]) -> str:
+            design, masks = self._design, self._stock.masks
+            self._state.studies.revise(self._study_id, lambda d: with_references(d, *wanted, masks))
+            return describe_ambiguous(design, *wanted, masks)
+
+        def matched(caveat: str) -> None:
+            if caveat:
+                self._state.session.notify(caveat, "error")
+
+        self._card.forms.open(form, match, "Match", matched)
 
     def _structures(self) -> Select:
         if not self._design.structures:
