@@ -6,9 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeVar
+from uuid import uuid4
 
 from bokeh.document import Document
 from panel.io.state import set_curdoc
+from panel.layout import Column
 
 from silversmith.workspace.errors import AccessError
 from silversmith.workspace.project import Project
@@ -174,6 +176,11 @@ class Session:
     def notify(self, text: str, kind: Literal["success", "warning", "error"] = "success") -> None:
         """Show a notice. An error stays until it is dismissed, or the user moves on."""
         self.shell.send("notify", text=text, kind=kind)
+
+    def focus(self, layout: Column) -> None:
+        """Move the focus to a layout's first control once that is drawn, unless the user types."""
+        layout.tags = [tag := uuid4().hex]
+        self.shell.send("focus", tag=tag)
 
     def fail(self, error: BaseException) -> None:
         """Tell the user what went wrong."""

@@ -42,6 +42,7 @@ def test_a_colleague_is_invited_joins_a_project_and_is_revoked(lab, open_tab, tm
     expect(guest.page.get_by_role("alert")).to_have_text("The name or the password is wrong.")
 
     admin.page.get_by_text("Folders").click()
+    expect(admin.page.get_by_label("Folder on the server")).to_be_focused()
     admin.page.get_by_label("Folder on the server").fill(str(tmp_path))
     admin.click("Allow")
     expect(row_of(admin.page, str(tmp_path))).to_be_visible()

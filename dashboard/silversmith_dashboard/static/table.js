@@ -78,7 +78,14 @@ export function render({ model }) {
     if (rows.length) drawHead(table, formats);
     const body = table.createTBody();
     for (const row of order.slice(0, shown)) drawRow(body.insertRow(), row, formats);
+    const focused = scroller.querySelector("tbody tr:focus-within")?.sectionRowIndex;
     scroller.replaceChildren(table);
+    // Whoever works from the keyboard keeps their place when the rows change.
+    if (focused !== undefined) {
+      const line = body.rows[Math.min(focused, body.rows.length - 1)];
+      if (line && !model.content.selectable) line.tabIndex = -1;
+      line?.focus({ preventScroll: true });
+    }
     if (rows.length === 0) add(scroller, "p", { textContent: empty });
     if (rows.length > shown) {
       const textContent = `Show more (${rows.length - shown} left)`;

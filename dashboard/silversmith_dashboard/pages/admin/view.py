@@ -29,12 +29,16 @@ def build(session: Session) -> pn.Row:
         session.remember(topic=topic)
         shown.show(view_of(topic))
 
+    def choose(topic: str) -> None:
+        show(topic)
+        session.focus(shown)
+
     first = session.query.get("topic", "")
     first = first if first in topics else topics[0]
     menu = pmui.MenuList(
         items=[{"label": topic, "icon": icon} for topic, (icon, _) in _TOPICS.items()],
         active=topics.index(first),
-        on_click=lambda item: show(item["label"]),
+        on_click=lambda item: choose(item["label"]),
         dense=True,
         sizing_mode="stretch_width",
         margin=0,

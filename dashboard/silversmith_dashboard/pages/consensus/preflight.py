@@ -53,8 +53,12 @@ def _question(state: Following, question: Question) -> pn.Column:
         )
         for each in finding.answers[:_ANSWERS_SHOWN]
     ]
-    scope = text("The answer holds for all cases.", muted=True, width=220, align="center")
+    scope = text("The answer holds for all cases.", muted=True, width=220)
     # The buttons take the place of the sentences that name the command's options.
     found = _OPTION_ADVICE.sub("", finding.message)
     say = problem if finding.level == "problem" else caution
-    return card("", say(where + found), pn.FlexBox(*answers, scope, sizing_mode="stretch_width"))
+    return card(
+        "",
+        say(where + found),
+        pn.FlexBox(*answers, scope, align_items="center", sizing_mode="stretch_width"),
+    )

@@ -83,6 +83,7 @@ class FormSlot(Slot):
         self.show(*form.controls, buttons)
         for line in self.select(pmui.TextInput):  # type: ignore[no-untyped-call]
             call_on_enter(line, submit)
+        self._state.session.focus(self)
 
     def revise(
         self, form: Form, change: Callable[[Design, Any], Design], verb: str = "Save"
@@ -93,6 +94,7 @@ class FormSlot(Slot):
 
     def close(self) -> None:
         self.show(*self._buttons)
+        self._state.session.focus(self)
 
 
 def opener(label: str, clicked: Callable[[], object], icon: str = "add") -> Part:
