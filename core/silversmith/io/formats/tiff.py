@@ -173,9 +173,9 @@ def _calibrated(tiff: Any, values: NDArray[Any]) -> NDArray[Any]:
     if notes.get("cf") != _STRAIGHT_LINE or values.dtype.kind != "u" or (offset, slope) == (0, 1):
         return values
     if slope != 1 or offset % 1:
-        return values * np.float32(slope) + np.float32(offset)
+        return np.asarray(values * np.float32(slope) + np.float32(offset))
     fits = int(values.min()) + offset >= -(2**15) and int(values.max()) + offset < 2**15
-    return np.add(values, int(offset), dtype=np.int32).astype(np.int16 if fits else np.int32)
+    return np.asarray(np.add(values, int(offset), dtype=np.int32), np.int16 if fits else np.int32)
 
 
 def _from_inks(cmyk: NDArray[Any]) -> NDArray[Any]:
