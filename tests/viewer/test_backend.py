@@ -93,7 +93,7 @@ def test_what_the_reference_leaves_undrawn_is_no_error():
     values = np.stack([filled(BRIGHT), filled()])
     reference = Reference(ss.as_mask(values, "tzyx"))
     everything = np.ones(values.shape[2:], bool)
-    assert reference.scores(Patch.of(values[::-1]), {"t": 1}) == {"Dice": "–", "HD95": "–"}
+    assert reference.scores(Patch.of(values[::-1]), {"t": 1}) == {"Reference": "Only at time 1"}
     assert not reference.errors("excess", everything, {"t": 1, "z": 5}).any()
     assert reference.errors("excess", everything, {"t": 0, "z": 0}).all()
     partial = Reference(with_labelled(ss.as_mask(values[0], "zyx"), z=[5]))
@@ -116,8 +116,10 @@ def test_every_kind_of_image_exports_and_no_file_overwrites_another(project, tmp
         path = export(project, backend.segmentation.id, suffix, folder)
         return sorted(path.iterdir()) if path.is_dir() else [path]
 
-    segments = ss.read_segments(files(".seg.nrrd")[0], like=image).values()
-    for read in (segments, [ss.read_mask(path, like=image) for path in files(".nii.gz")]):
-        np.testing.assert_array_equal(list(read), masks)
+    np.testing.assert_array_equal([ss.read_mask(p, like=image) for p in files(".nii.gz")], masks)
+    # Slicer reads no time axis, so each time point that was drawn on has a file.
+    (segments,) = files(".seg.nrrd")
+    like, *drawn = (each.isel(t=1, missing_dims="ignore") for each in (image, *masks))
+    np.testing.assert_array_equal(list(ss.read_segments(segments, like=like).values()), drawn)
     assert len(files(".png")) == 2 * np.prod(image.shape[:-2])
     assert len(files(".stl")) == 2
