@@ -128,6 +128,30 @@ def test_overlapping_files_of_structures_are_scored_against_label_maps(tmp_path)
         ss.compare_cohort(*sides, mapping=mapping)
 
 
+def test_a_structure_that_was_not_fused_is_no_empty_reference(tmp_path):
+    for case in ("whole", "lacking", "empty"):
+        save(tmp_path / f"net/{case}.nii.gz", two_labels())
+        second = (two_labels() == 2) * np.uint8(case != "empty")
+        for rater in RATERS:
+            save(
+                tmp_path / f"maps/{case}/{rater}.nii.gz",
+                two_labels() if case == "whole" else block(),
+            )
+            save(tmp_path / f"files/{case}/{rater}/1.nii.gz", block())
+            if case != "lacking":
+                save(tmp_path / f"files/{case}/{rater}/2.nii.gz", second)
+
+    def scored(pattern, **options):
+        out = tmp_path / f"fused {pattern[:4]}"
+        ss.fuse_cohort(f"{tmp_path}/{pattern}.nii.gz", out, method="vote", report=False, **options)
+        results = ss.compare_cohort(tmp_path / "net", out)
+        dice = rows(results.scores, metric="dice", structure="2")
+        return results.refused, sorted(dice["case"][dice["status"] == "spurious"])
+
+    assert scored("files/{case}/{rater}/{structure}") == (["lacking"], ["empty"])
+    assert scored("maps/{case}/{rater}", separately=True) == ([], ["empty", "lacking"])
+
+
 def test_the_tables_of_agreement(tmp_path):
     results = ss.fuse_cohort(make_cohort(tmp_path), method="vote")
     widths = np.array([[8 + number * place for place in range(3)] for number in (1, 2, 3)])

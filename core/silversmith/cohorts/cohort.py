@@ -119,6 +119,10 @@ class Cohort:
         return cls(paired, tuple(raters), reference, tuple(remarks))
 
     @property
+    def has_structure_files(self) -> bool:
+        return any(case.structure for case in self.cases)
+
+    @property
     def has_reference(self) -> bool:
         return self.reference is not None
 

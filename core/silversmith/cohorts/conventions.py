@@ -45,6 +45,7 @@ def conventions(cohort: Cohort, work: Work) -> dict[str, Any]:
         "reference": cohort.reference,
         "scored": not work.check_only,
         "raters": list(cohort.raters),
+        "file_for_each_structure": cohort.has_structure_files,
         "cases_with_image": len({case.name for case in cohort.cases if case.image}),
         "notes": list(cohort.notes),
         "settings": {name: v for name, v in work.rules.to_dict().items() if name not in unused},

@@ -11,7 +11,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from silversmith.alignment import adopt_grid
-from silversmith.cohorts.settings import EACH_LABEL, EVERY_RATER, Rules, structure_name
+from silversmith.cohorts.settings import EACH_LABEL, Rules, structure_name
 from silversmith.cohorts.sources import Bundle, File, Held, Source
 from silversmith.errors import AmbiguousInputError, InputError
 from silversmith.image import check_labels, labelled_part
@@ -74,7 +74,7 @@ def read_drawing(
     source: Source | Bundle, rater: str, rules: Rules, like: xr.DataArray | None
 ) -> Drawing:
     """Read a rater's file, on the grid of `like` if given, and apply the rules on labels."""
-    mapping = {**rules.mapping.get(EVERY_RATER, {}), **rules.mapping.get(rater.casefold(), {})}
+    mapping = rules.mapping_of(rater)
     if isinstance(source, Held):
         drawing = _from_held(source, like)
     elif isinstance(source, Bundle):

@@ -11,8 +11,8 @@ from silversmith.alignment import GridMismatchError, adopt_grid, common_grid
 from silversmith.cohorts.cohort import REFERENCE, Case, in_order
 from silversmith.cohorts.drawings import OBJECT, Drawing, GreyImageError, read_drawing
 from silversmith.cohorts.outcome import Answer, Finding
-from silversmith.cohorts.settings import EACH_LABEL, Rules
-from silversmith.cohorts.sources import Held, Source
+from silversmith.cohorts.settings import EACH_LABEL, Rules, structure_name
+from silversmith.cohorts.sources import Bundle, Held, Source
 from silversmith.consensus.tally import Tally, tally
 from silversmith.errors import AmbiguousInputError, InputError
 from silversmith.grid import Grid
@@ -105,6 +105,8 @@ def gather(case: Case, rules: Rules, *, has_reference: bool) -> Gathering:
             drawings[rater] = replace(drawing, labels=mark_drawn(drawing.labels, rules.drawn))
     drawings = _on_one_grid(drawings, rules, findings, has_reference=has_reference)
     drawings = _paired(drawings, case, rules, findings)
+    if has_reference:
+        _check_reference_files(drawings, case, rules)
     maps = [drawing.labels for drawing in drawings.values()]
     try:
         part = drawn_by_all(maps)
@@ -221,6 +223,22 @@ def _misfits(maps: Mapping[str, xr.DataArray], anchor: str, *, resample: bool) -
             yield Finding.refusal(error, "grid", rater)
         elif error and not resample:
             yield Finding.refusal(error, "grid", rater, _RESAMPLE)
+
+
+def _check_reference_files(drawings: Mapping[str, Drawing], case: Case, rules: Rules) -> None:
+    """A missing file is no empty mask: a structure without one would be scored as spurious."""
+    bundle = case.masks[REFERENCE]
+    if not isinstance(bundle, Bundle) or bundle.is_complete:
+        return
+    mapping = rules.mapping_of(REFERENCE)
+    named = (mapping.get(name, name) for name in map(structure_name, bundle.structures))
+    predicted = {name for drawing in drawings.values() for name in drawing.structures}
+    if lacking := sorted(predicted - {*named, *drawings[REFERENCE].structures}, key=in_order):
+        message = (
+            f"{case.name} has no reference file for {listed(lacking)}. Add one, which may be "
+            f"empty, or leave the structure out (--map {lacking[0]}=0)."
+        )
+        raise CaseRefusedError(Finding("problem", "missing", REFERENCE, message))
 
 
 def _paired(

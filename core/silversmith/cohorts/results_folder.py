@@ -26,7 +26,9 @@ def masks_folder(case: str, structure: str) -> Path:
     return Path(MASKS, _escaped(case), _escaped(structure))
 
 
-def fused_masks(files: Mapping[str, Path], method: str) -> Iterator[Entry]:
+def fused_masks(
+    files: Mapping[str, Path], method: str, *, from_label_maps: bool
+) -> Iterator[Entry]:
     """Pick the consensus masks from the results' files, given by their paths within the folder."""
     for name, path in files.items():
         *folders, file = name.split("/")
@@ -35,7 +37,8 @@ def fused_masks(files: Mapping[str, Path], method: str) -> Iterator[Entry]:
             # The options that settle how predictions are read do not concern these files.
             foreground = "light" if file.endswith(".png") else None
             load = partial(read_labels, path, foreground=foreground, name=name)
-            yield Entry(case, REFERENCE, Held(load, name, file_stamp(path)), "".join(structure))
+            held = Held(load, name, file_stamp(path), from_label_maps)
+            yield Entry(case, REFERENCE, held, "".join(structure))
 
 
 def read_consensus(path: Path) -> list[Entry]:
@@ -44,12 +47,13 @@ def read_consensus(path: Path) -> list[Entry]:
     if not (folder / CONVENTIONS).is_file() or not (folder / MASKS).is_dir():
         return []
     try:
-        method = json.loads((folder / CONVENTIONS).read_bytes())["settings"]["method"]
+        conventions = json.loads((folder / CONVENTIONS).read_bytes())
+        method, apart = conventions["settings"]["method"], conventions["file_for_each_structure"]
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{folder / CONVENTIONS} is damaged. Run the consensus again.") from None
     files = {each.relative_to(folder).as_posix(): each for each in (folder / MASKS).rglob("*")}
     masks = {name: file for name, file in sorted(files.items()) if file.is_file()}
-    return list(fused_masks(masks, method))
+    return list(fused_masks(masks, method, from_label_maps=not apart))
 
 
 def _escaped(name: str) -> str:

@@ -108,6 +108,10 @@ class Rules:
         if self.label not in (None, EACH_LABEL, ALL_LABELS) and not found:
             raise InputError(f"No file holds the label {self.label}. Choose one that was drawn.")
 
+    def mapping_of(self, rater: str) -> dict[str, str]:
+        """The new name of each label that is renamed for a rater."""
+        return {**self.mapping.get(EVERY_RATER, {}), **self.mapping.get(rater.casefold(), {})}
+
     def check_raters(self, raters: Sequence[str]) -> None:
         """Refuse a mapping for someone who is not there, since it would silently do nothing."""
         if unknown := self.mapping.keys() - {EVERY_RATER, *map(str.casefold, raters)}:

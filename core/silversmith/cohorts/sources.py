@@ -45,11 +45,15 @@ class File:
 
 @dataclass(frozen=True, slots=True)
 class Held:
-    """An array that is kept elsewhere, such as in a workspace, and loaded when it is needed."""
+    """An array that is kept elsewhere, such as in a workspace, and loaded when it is needed.
+
+    With `from_label_map`, it is one structure of a map, and those that have no array are not there.
+    """
 
     load: Callable[[], xr.DataArray]
     name: str
     stamp: str
+    from_label_map: bool = False
 
 
 Source = File | Held
@@ -65,6 +69,11 @@ class Bundle:
     def name(self) -> str:
         first, *others = self.structures.values()
         return first.name + f" with {len(others)} more" * bool(others)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether a structure without a file is known not to be there."""
+        return all(isinstance(s, Held) and s.from_label_map for s in self.structures.values())
 
     @property
     def stamp(self) -> str:

@@ -87,12 +87,14 @@ class CohortFiles:
 
     def as_references(self) -> list[Entry]:
         """Return the consensus masks, with the grey images that they lie on."""
-        record = self._record
-        masks = list(fused_masks(self.fused(), record.rules.method)) if record.finished else []
-        if not masks:
+        record, files = self._record, self.fused()
+        if not (record.finished and files):
             raise InputError(f"{record.name} has no consensus to score against. Run it first.")
-        images = {case.name: case.image for case in self.find(record.selection).cases}
-        return masks + [Entry(case, IMAGE, image) for case, image in images.items() if image]
+        cohort = self.find(record.selection)
+        whole = not cohort.has_structure_files
+        masks = fused_masks(files, record.rules.method, from_label_maps=whole)
+        images = {case.name: case.image for case in cohort.cases}
+        return [*masks, *(Entry(case, IMAGE, image) for case, image in images.items() if image)]
 
     @cached_property
     def _consensus(self) -> "CohortFiles | None":
