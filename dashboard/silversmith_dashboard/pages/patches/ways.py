@@ -10,7 +10,7 @@ from silversmith.synthesis.settings import H_IN, H_OUT, PATCH_COUNT, PATCH_SIZE,
 from silversmith.workspace.scans import Scan
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.controls import control
-from silversmith_dashboard.components.layout import Part, Slot, fields
+from silversmith_dashboard.components.layout import Part, fields
 from silversmith_dashboard.components.scan_picker import ScanPicker
 from silversmith_dashboard.components.text import text
 from silversmith_dashboard.components.toggle import toggle
@@ -56,11 +56,13 @@ class Ways:
         return [self._tissue, advice, text(better, muted=True)]
 
     def _mask(self) -> list[Part]:
-        state, more = self._state, Slot()
+        state = self._state
+        # One button throughout, since a click on one that has just been replaced is lost.
+        more = button("", lambda: state.session.run(state.outlined_alike, self._ask), visible=False)
 
         def offer(masks: dict[Scan, Scan]) -> None:
             label = f"Add {counted(len(masks), 'more outlined scan')}"
-            more.show(*[button(label, partial(self._ask_to_add, masks))] * bool(masks))
+            more.param.update(label=label, visible=bool(masks))
 
         def look(*_: object) -> None:
             state.session.run(state.outlined_alike, offer, key=more)
@@ -79,7 +81,7 @@ class Ways:
             more,
         ]
 
-    def _ask_to_add(self, masks: dict[Scan, Scan]) -> None:
+    def _ask(self, masks: dict[Scan, Scan]) -> None:
         names = listed([scan.name for scan in masks])
         self._state.session.confirm(
             f"Add {names}? Their masks should show the same structure.",
