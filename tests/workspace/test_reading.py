@@ -11,6 +11,7 @@ from silversmith.studies.reads import Counts, Outcome, Questionnaire
 from silversmith.studies.timing import Kind, Observed, Times
 from silversmith.workspace.errors import AccessError
 from silversmith.workspace.jobs.limits import batches_held
+from silversmith.workspace.segmentations import Segmentations
 from silversmith.workspace.studies.access import Pass, studies_read_by
 from silversmith.workspace.studies.reading import Reading
 from silversmith.workspace.studies.results import study_data
@@ -111,6 +112,20 @@ def test_submitting_is_final_and_safe_to_repeat(project, study, reader):
     reading.answer_trial(position, {"difficulty": 9, "confidence": 9})
     (read,) = study_data(project, study.id).reads
     assert (read.outcome, read.mask().sum(), read.answers["difficulty"]) == ("drawn", 21, 1)
+
+
+def test_a_submission_that_is_overtaken_by_its_repeat_succeeds(project, study, reader, monkeypatch):
+    position, masks = reader.start(), Segmentations.masks
+    reader.paint(position)
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(Segmentations, "masks", masks)
+        reader.reading.submit(position, Outcome.DRAWN)
+        return masks(*arguments)
+
+    monkeypatch.setattr(Segmentations, "masks", overtaken)
+    reader.reading.submit(position, Outcome.ABSENT)
+    assert [read.outcome for read in study_data(project, study.id).reads] == ["drawn"]
 
 
 def test_absent_is_an_empty_mask_and_cannot_do_is_none(project, study, reader):

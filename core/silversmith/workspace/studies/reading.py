@@ -15,6 +15,7 @@ from silversmith.studies.reads import Outcome
 from silversmith.studies.timing import Kind, Observed, check_age
 from silversmith.studies.trials import FINAL, Status, counts_of
 from silversmith.workspace.database import Transaction
+from silversmith.workspace.errors import AccessError
 from silversmith.workspace.jobs.limits import hold_batches
 from silversmith.workspace.segmentations import Segmentations
 from silversmith.workspace.studies import rows
@@ -123,14 +124,16 @@ class Reading:
     def submit(self, position: int, outcome: Outcome, *, age: float = 0) -> None:
         """End a trial for good. Unless the outcome is `DRAWN`, what was drawn does not count."""
         when = self._clock() - check_age(age)
-        with self._workspace.database.read() as db:
-            reader = self._pass.participant(db)
-            trial = rows.trial_row(db, reader["id"], position)
-        if trial["status"] in FINAL:
-            return
+        reader, trial = self._current(position)
         segmentations = Segmentations(self._project(reader, position))
-        edits = segmentations.log(trial["segmentation_id"])
-        (mask,) = segmentations.masks(trial["segmentation_id"]).values()
+        try:
+            edits = segmentations.log(trial["segmentation_id"])
+            (mask,) = segmentations.masks(trial["segmentation_id"]).values()
+        except AccessError:
+            # An earlier submission shuts the trial, and may have done so only just now.
+            if self._current(position)[1]["status"] in FINAL:
+                return
+            raise
         if outcome is Outcome.DRAWN and not mask.values.any():
             raise InputError("Nothing is drawn. Draw the structure, or choose “Structure absent”.")
         arrays = self._workspace.arrays
@@ -179,6 +182,12 @@ class Reading:
     def _working(self) -> Iterator[tuple[Transaction, sqlite3.Row]]:
         with self._workspace.database.write() as db:
             yield db, self._pass.participant(db)
+
+    def _current(self, position: int) -> tuple[sqlite3.Row, sqlite3.Row]:
+        """The reader and one of their trials, as they are now."""
+        with self._workspace.database.read() as db:
+            reader = self._pass.participant(db)
+            return reader, rows.trial_row(db, reader["id"], position)
 
     def _project(self, reader: sqlite3.Row, position: int) -> TrialProject:
         return TrialProject(self._workspace, self._pass, reader["project_id"], position)
