@@ -3,12 +3,18 @@ import zipfile
 from playwright.sync_api import expect
 
 from silversmith.workspace.scans import Scans
-from support import showcase
+from support import impatient, showcase
 from support.job_kinds import numbered_image
+from support.plots import click_point
 
 SET_FROM_THE_CONSOLE = """([label, value]) => {
   const models = [...Bokeh.documents[0].all_models];
   models.find((model) => model.label?.startsWith?.(label)).value = value;
+}"""
+HOLD_SCRIPTS = """() => {
+  const load = importShim;
+  const held = new Promise((resolve) => (globalThis.releaseScripts = resolve));
+  globalThis.importShim = Object.assign((url) => held.then(() => load(url)), load);
 }"""
 
 
@@ -86,6 +92,22 @@ def test_errors_questions_and_downloads_leave_the_page_working(tab):
 
     tab.mount(showcase.broken)
     expect(page.get_by_text("heart.nrrd has gone.")).to_be_visible()
+
+
+def test_a_part_that_changes_while_its_script_loads_is_drawn_once_and_up_to_date(tab):
+    with tab.page.expect_websocket() as opened:
+        page = tab.mount(impatient.build)
+    page.evaluate(HOLD_SCRIPTS)
+    with opened.value.expect_event("framereceived", lambda frame: "Dots" in str(frame)):
+        tab.click("Show")
+    with opened.value.expect_event("framereceived", lambda frame: "Beside it" in str(frame)):
+        tab.click("Change")
+    page.evaluate("releaseScripts()")
+    expect(page.get_by_text("Beside it")).to_be_visible()
+    click_point(page, "Dots", 1, shows=page.get_by_text("Point 1"))
+    assert tab.faults == []
+    expect(page.get_by_text("In the end")).to_be_visible()
+    expect(page.get_by_text("At first")).to_have_count(0)
 
 
 def test_the_choice_of_scan_and_theme_survives_a_reload(tab, project):

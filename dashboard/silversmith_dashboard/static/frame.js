@@ -2,6 +2,7 @@
 
 // Loaded now, so that no component has to wait for it while Bokeh is rearranging the page.
 import "./dom.js";
+import "./in-turn.js";
 
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
 const STALLED_MILLISECONDS = 20_000;
