@@ -9,6 +9,7 @@ from silversmith.workspace.scans import Scans
 from silversmith.workspace.segmentations import Segmentations
 from support.editing import APART, BRIGHT, EditorPage, blocks, filled, saved
 from support.server import Server
+from support.waiting import eventually
 
 
 def square(pane, top, left):
@@ -68,6 +69,23 @@ def test_two_tabs_and_a_reload(tab, open_tab, server, profile, project):
     tab.answer()
     first.until("desk.state.revision === 0")
     assert [each.name for each in Segmentations(project).all(scan.id)] == ["Second opinion"]
+
+
+def test_an_answer_that_an_edit_overtook_does_not_stop_later_news(tab, project):
+    image = blocks()
+    scan = Scans(project).add("Blocks", image)
+    Scans(project).add("Truth", image.copy(data=squares((2, 2))), image_id=scan.id)
+    editor, late = EditorPage(tab), []
+    editor.key("f")
+    tab.page.route("**/state", lambda route: late.append((route, route.fetch())), times=1)
+    editor.pane(1).hover((1, 1))
+    eventually(lambda: tab.page.evaluate("true") and late)
+    square(editor.pane(1), 2, 2)
+    editor.until("desk.state.revision === 1")
+    [(route, response)] = late
+    route.fulfill(response=response)
+    tab.choose("Compare with", "Truth")
+    expect(editor.figure("Dice")).to_have_text("1.000")
 
 
 def test_a_dropped_connection_and_a_killed_server(open_tab, tmp_path):

@@ -75,8 +75,8 @@ export class Desk {
   }
 
   accept(state) {
-    // Answers can overtake each other.
-    if (state.revision < this.state.revision) return this.reload();
+    // Answers can overtake each other. This may be a reload, which must not wait for itself.
+    if (state.revision < this.state.revision) return void this.reload();
     this.state = { ...this.state, ...state };
     if (state.structures.some(({ name }) => name === this.#coming)) {
       this.choose({ structure: this.#coming });
