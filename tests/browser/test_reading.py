@@ -140,8 +140,9 @@ def test_pausing_hiding_answering_and_leaving(open_tab, server, project):
     assert hidden.times.hidden > 0.1
 
     reader.start()
-    roster.revoke(invitation.reader_id)
-    page.mouse.move(600, 400)
+    with page.expect_navigation():
+        roster.revoke(invitation.reader_id)
+        page.mouse.move(600, 400)
     reader.expect("no longer works")
     reader = ReaderPage(tab, f"{server.url}read/{roster.renew(invitation.reader_id).token}")
     tab.ready()
