@@ -1,6 +1,6 @@
 """The Patches page: a scan, between the ways to add its tissue and the library so far."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import panel as pn
@@ -47,8 +47,8 @@ def build(session: Session) -> pn.Row:
 
     def choose_mask(mask: Scan | None) -> None:
         state.mask = mask
-        if mask and len(controls_of) == 1:  # No method was chosen yet, and this one predicts best.
-            method.value = "mask"
+        if mask and not is_way_chosen:
+            method.value = "mask"  # It predicts best.
 
     def choose_library(library: OpenLibrary | None) -> None:
         is_other = library and library.id != (state.library and state.library.id)
@@ -58,12 +58,15 @@ def build(session: Session) -> pn.Row:
             scans.refresh(sources[0])
 
     def choose_way(way: str) -> None:
-        canvas.viewer.tool = {"squares": "square", "outline": "polygon"}.get(way)
-        if way not in controls_of:
-            controls_of[way] = ways.controls(way)
-        tools.show(*controls_of[way])
+        nonlocal is_way_chosen
+        is_way_chosen = True
+        show_way(way)
 
-    pinned = session.recall("scan")
+    def show_way(way: str) -> None:
+        canvas.viewer.tool = {"squares": "square", "outline": "polygon"}.get(way)
+        tools.show(*controls_of(way))
+
+    pinned, is_way_chosen = session.recall("scan"), False
     masks = ScanPicker(
         session,
         choose_mask,
@@ -73,9 +76,9 @@ def build(session: Session) -> pn.Row:
         where=lambda mask: mask.image_id == (state.scan.id if state.scan else 0),
     )
     scans, libraries = ScanPicker(session, choose_scan), LibraryPicker(session, choose_library)
-    ways, controls_of = Ways(state, canvas, masks), dict[str, list[Part]]()
+    controls_of = cache(Ways(state, canvas, masks).controls)
     method = select("Method", WAYS, on_change=choose_way)
-    choose_way(method.value)
+    show_way(method.value)
     controls: list[Part] = [
         section("Source", scans, masks),
         section("Add tissue", method, tools),
@@ -119,6 +122,7 @@ def _library_actions(state: PatchesState) -> list[Part]:
 
 def _contents(state: PatchesState, canvas: Canvas) -> Part:
     session, counts, warning, onward = state.session, text(), caution(), Slot()
+    synthesize = link_button("Make silver standards", "", sizing_mode="stretch_width")
     gallery = Gallery(
         on_select=canvas.reveal,
         actions={"Remove": state.remove},
@@ -140,11 +144,9 @@ def _contents(state: PatchesState, canvas: Canvas) -> Part:
             f"Strips: {len(content.strips)} · Outlined samples: {len(content.samples)}"
         )
         warning.object = " ".join(content.warnings) * (content.default_model == "fourier")
-        url = session.page_url("synthesize", library=library.id)
+        synthesize.href = session.page_url("synthesize", library=library.id)
         ready = bool(content.samples or (content.interior and content.exterior))
-        onward.show(
-            *[link_button("Make silver standards", url, sizing_mode="stretch_width")] * ready
-        )
+        onward.show(*[synthesize] * ready)
 
     state.param.watch(show, "library")
     return section("In the library", counts, warning, onward, gallery)

@@ -9,7 +9,7 @@ from silversmith.workspace.jobs.status import JobStatus
 from silversmith.workspace.trees import complete_settings
 from silversmith_dashboard.components.buttons import button
 from silversmith_dashboard.components.job_progress import JobProgress
-from silversmith_dashboard.components.layout import Part, Slot
+from silversmith_dashboard.components.layout import Slot
 from silversmith_dashboard.editor.backend import EditorBackend
 from silversmith_dashboard.editor.regions import Regions
 from silversmith_dashboard.pages.segment.state import TREE_NAMES, Settings, find_regions
@@ -28,7 +28,7 @@ class RegionFinder:
         self._box: Crop = {}
         self._job: JobStatus | None = None
         self._progress = JobProgress(session, on_finish=self._finished)
-        self._offer = Slot()
+        self._offer, self._button = Slot(), button("Find regions", self._find, kind="primary")
         settings.param.watch(lambda *_: self._find(queue=False), TREE_NAMES)
 
     def __panel__(self) -> Slot:
@@ -72,7 +72,7 @@ class RegionFinder:
     def _found(self, backend: EditorBackend, found: Regions | JobStatus | None) -> None:
         if backend is not self._backend:
             return
-        self._offer.show(*([] if found else [self._button()]))
+        self._offer.show(*([] if found else [self._button]))
         if isinstance(found, Regions):
             backend.regions = found
         elif found is not None:
@@ -85,11 +85,8 @@ class RegionFinder:
         if job.state == "done":
             self._find(queue=False)
         else:
-            self._offer.show(self._button())
+            self._offer.show(self._button)
 
     def _failed(self, error: BaseException) -> None:
-        self._offer.show(self._button())
+        self._offer.show(self._button)
         self._session.fail(error)
-
-    def _button(self) -> Part:
-        return button("Find regions", self._find, kind="primary")
