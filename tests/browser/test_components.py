@@ -59,6 +59,8 @@ def test_controls_work_from_the_keyboard_and_are_checked_on_the_server(tab):
     page.evaluate(SET_FROM_THE_CONSOLE, ["Mixing", 1e9])
     expect(page.locator("#notices .error")).to_be_visible()
     expect_said("seed = 41")
+    page.evaluate(SET_FROM_THE_CONSOLE, ["Neighbours", "Renamed meanwhile"])
+    tab.expect_notice("“Neighbours” has just changed. Choose again.")
 
     heading = page.get_by_role("button", name="Name", exact=True)
     heading.press("Enter")

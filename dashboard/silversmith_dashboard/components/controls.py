@@ -31,9 +31,10 @@ _STOPS_PER_DECADE = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 
 
 class Select(pmui.Select):
-    """Material's list, with two faults mended.
+    """Material's list, with three faults mended.
 
-    It takes an option named "2" for the one whose value is 2, and it starts blank at None.
+    It takes an option named "2" for the one whose value is 2, it starts blank at None, and it
+    crashes on an option that was renamed or removed while it was being chosen.
     """
 
     def __init__(self, **params: Any) -> None:
@@ -45,6 +46,11 @@ class Select(pmui.Select):
 
     def _init_params(self) -> dict[str, Any]:
         return super()._init_params() | ({"value": self.value} if self.options else {})
+
+    def _process_property_change(self, props: dict[str, Any]) -> dict[str, Any]:
+        if props.get("value") and props["value"] not in self.labels:
+            raise InputError(f"The list under “{self.label}” has just changed. Choose again.")
+        return super()._process_property_change(props)
 
 
 def control(
