@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from silversmith.workspace.libraries import Libraries
 from silversmith.workspace.scans import Scans
 from silversmith.workspace.silver_batches import SilverBatches
+from support import stalled
 from support.balls import noisy_ball
 from support.panes import Pane
 
@@ -57,3 +58,19 @@ def test_preview_evidence_and_batch(tab, project):
     batch = SilverBatches(project).load(SilverBatches(project).all()[0].id)
     assert (batch.options.w, batch.options.neighborhood) == (0, 80)
     assert batch.shapes[0].mask.shape == (10, 24, 128, 128)
+
+
+def test_a_batch_has_the_settings_of_the_controls_while_the_preview_lags(tab, project):
+    image, mask = noisy_ball((96, 96), seed=0)
+    scans, libraries = Scans(project), Libraries(project)
+    mask_id = scans.add("Mask", mask, image_id=scans.add("Ball", image).id).id
+    libraries.add_outline(libraries.create("Balls").id, mask_id)
+    page = tab.mount(stalled.synthesize_page)
+    expect(page.get_by_text("Profile model")).to_be_visible()
+    tab.click("Stall previews")
+    page.get_by_role("textbox", name="Seed").fill("7")
+    tab.click("Generate batch")
+    tab.answer("Sevens")
+    expect(page.get_by_role("cell", name="Sevens")).to_be_visible()
+    batches = SilverBatches(project)
+    assert batches.load(batches.all()[0].id).seed == 7

@@ -34,6 +34,7 @@ from silversmith_dashboard.session import Session
 def build(session: Session) -> pn.Row:
     state = PatchesState(session, on_change=lambda library_id: libraries.refresh(library_id))
     canvas, main, tools = Canvas(state), Slot(sizing_mode="stretch_both"), Slot()
+    is_way_chosen = False
 
     def choose_scan(scan: Scan | None) -> None:
         state.param.update(scan=scan, mask=None, drawn={})
@@ -66,7 +67,7 @@ def build(session: Session) -> pn.Row:
         canvas.viewer.tool = {"squares": "square", "outline": "polygon"}.get(way)
         tools.show(*controls_of(way))
 
-    pinned, is_way_chosen = session.recall("scan"), False
+    pinned = session.recall("scan")
     masks = ScanPicker(
         session,
         choose_mask,

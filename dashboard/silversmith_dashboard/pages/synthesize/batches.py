@@ -16,7 +16,7 @@ from silversmith_dashboard.components.job_progress import JobProgress
 from silversmith_dashboard.components.layout import card, fields
 from silversmith_dashboard.components.table import Row, Table
 from silversmith_dashboard.components.text import text
-from silversmith_dashboard.pages.synthesize.state import SynthesizeState
+from silversmith_dashboard.pages.synthesize.state import Design, SynthesizeState
 
 
 class Batches:
@@ -50,19 +50,21 @@ class Batches:
         )
 
     def _ask(self) -> None:
-        design, count = self._state.chosen_design(), self._count.value
-        add = partial(self._batches.add, count=count, sources=design.subject.sources)
+        self._session.prompt("Name of the batch", "Generate", self._generate, self._state.title)
+
+    def _generate(self, name: str) -> None:
+        count = self._count.value
+
+        def add(design: Design) -> BatchInfo:
+            return self._batches.add(
+                name, design.batch, count=count, sources=design.subject.sources
+            )
 
         def saved(_: BatchInfo) -> None:
             self._refresh()
             self._on_saved()
 
-        self._session.prompt(
-            "Name of the batch",
-            "Generate",
-            lambda name: self._session.run(partial(add, name, design.batch), saved),
-            f"{design.library.name}, seed {design.batch.seed}",
-        )
+        self._state.with_design(add, saved)
 
     def _segment(self, row: Row) -> None:
         self._session.go("segment", batch=row["id"])

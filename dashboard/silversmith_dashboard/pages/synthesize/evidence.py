@@ -53,7 +53,7 @@ class RealismPanel:
         state = self._state
         if self._shown and (state.design or state.problem):
             state.session.run(
-                lambda: self._measure(state.chosen_design()),
+                lambda: self._measure(state.shown_design()),
                 self._show,
                 key=self,
                 failed=lambda error: self._body.show(problem(explain(error))),
@@ -134,17 +134,19 @@ class ValidityPanel:
             self._session.run(latest, self._progress.follow, key=self)
 
     def _start(self) -> None:
-        design = self._state.chosen_design()
-        start = partial(
-            start_check,
-            self._session.project,
-            design.library.id,
-            options=design.batch.options,
-            placement=design.batch.placement,
-            cases=self._cases.value,
-        )
+        cases = self._cases.value
+
+        def start(design: Design) -> JobStatus:
+            return start_check(
+                self._session.project,
+                design.library.id,
+                options=design.batch.options,
+                placement=design.batch.placement,
+                cases=cases,
+            )
+
         self._result.show()
-        self._session.run(start, self._progress.follow)
+        self._state.with_design(start, self._progress.follow)
 
     def _show(self, job: JobStatus) -> None:
         if job.state != "done":

@@ -1,9 +1,10 @@
 """The choices on the Synthesize page, and the batch that they describe."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import param
 
@@ -17,6 +18,8 @@ from silversmith_dashboard.components.library_picker import OpenLibrary
 from silversmith_dashboard.logs import explain
 from silversmith_dashboard.pages.synthesize.design import SIZE, Subject, load_subject
 from silversmith_dashboard.session import Session
+
+T = TypeVar("T")
 
 MOVED = Flag(
     "moved",
@@ -54,49 +57,65 @@ class SynthesizeState(param.Parameterized):
         choices = ["library", "shape", *(setting.name for setting in _SETTINGS)]
         self.param.watch(lambda *_: self._redesign(), choices)
 
-    def chosen_design(self) -> Design:
-        """The design on show, for an action that needs one."""
+    @property
+    def title(self) -> str:
+        """A name for a batch of these choices."""
+        return f"{self._chosen_library().name}, seed {getattr(self, SEED.name)}"
+
+    def shown_design(self) -> Design:
+        """The design on show, which lags behind the choices while a new one is made."""
         if not isinstance(self.design, Design):
-            raise InputError(self.problem or "No library is chosen. Make one on the Patches page.")
+            raise InputError(self.problem)
         return self.design
+
+    def with_design(self, work: Callable[[Design], T], done: Callable[[T], object]) -> None:
+        """Run `work` on a thread, with the design of the choices as they are now."""
+        design = partial(self._design, self._chosen_library(), self.shape, self._values())
+        self.session.run(lambda: work(design()), done)
+
+    def _chosen_library(self) -> OpenLibrary:
+        if not isinstance(self.library, OpenLibrary):
+            raise InputError("No library is chosen. Make one on the Patches page.")
+        return self.library
+
+    def _values(self) -> dict[str, Any]:
+        return {setting.name: getattr(self, setting.name) for setting in _SETTINGS}
 
     def _redesign(self) -> None:
         if self.library is None or not self.shape:
             return
-        values = self._values(_SETTINGS)
+        values = self._values()
         changed = {
             s.name: json.dumps(values[s.name]) for s in _SETTINGS if values[s.name] != s.default
         }
         self.session.remember(shape=self.shape, **dict.fromkeys(values) | changed)
-        options = Options(**self._values(OPTION_SETTINGS))
-        placement = Placement(**self._values(PLACEMENT_SETTINGS)) if values[MOVED.name] else None
-        basis = self.library, self.shape, values[SIZE.name], placement
         self.session.run(
-            partial(self._design, basis, options, values[SEED.name]),
+            partial(self._design, self.library, self.shape, values),
             lambda design: self.param.update(design=design, problem=""),
             key=self,
             failed=lambda error: self.param.update(design=None, problem=explain(error)),
             intermediate=True,
         )
 
-    def _design(
-        self, basis: tuple[OpenLibrary, str, str, Placement | None], options: Options, seed: int
-    ) -> Design:
-        library, shape, size, placement = basis
-        if self._made is not None and self._made[0] == basis:
+    def _design(self, library: OpenLibrary, shape: str, values: dict[str, Any]) -> Design:
+        def among(settings: tuple[Setting[Any], ...]) -> dict[str, Any]:
+            return {setting.name: values[setting.name] for setting in settings}
+
+        size, seed = values[SIZE.name], values[SEED.name]
+        options = Options(**among(OPTION_SETTINGS))
+        placement = Placement(**among(PLACEMENT_SETTINGS)) if values[MOVED.name] else None
+        basis = library, shape, size, placement
+        if (made := self._made) and made[0] == basis:
             # The shape's distances are the slow part, and a slider does not change them.
-            subject, batch = self._made[1].subject, self._made[1].batch
-            batch = batch.changed(options=options, seed=seed)
+            subject, batch = made[1].subject, made[1].batch.changed(options=options, seed=seed)
         else:
             subject = load_subject(self.session.project, library, shape, size)
             batch = Batch(
                 library.content, subject.shapes, options=options, placement=placement, seed=seed
             )
-        self._made = basis, Design(library, subject, batch)
-        return self._made[1]
-
-    def _values(self, settings: tuple[Setting[Any], ...]) -> dict[str, Any]:
-        return {setting.name: getattr(self, setting.name) for setting in settings}
+        design = Design(library, subject, batch)
+        self._made = basis, design
+        return design
 
 
 for _setting in _SETTINGS:
