@@ -105,6 +105,7 @@ REFUSALS = {
     "crosses the border of the image, which is 96 x 96": lambda: cut(x=88),
     "at y = -1, x = 40 crosses the border": lambda: cut(y=-1),
     "crosses the object's border": lambda: cut(x=60, mask=MASK),
+    "lies outside the object. Mark it as exterior": lambda: cut(y=0, x=0, mask=MASK),
     "is 0 x 0 pixels": lambda: cut(size=0),
     "a.png has 3 slices": lambda: whole(np.ones((3, 8, 8)), "zyx"),
     "NaN": lambda: whole(np.full((8, 8), np.nan), "yx"),

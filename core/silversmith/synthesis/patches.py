@@ -145,6 +145,9 @@ def cut_patch(
     if mask is not None:
         _, inside, drawn = outlined_planes(image, mask)
         stray = np.count_nonzero(inside[square] != (tissue == "interior"))
+        if stray == size**2 and drawn[t, z]:
+            side, other = ("outside", "exterior") if tissue == "interior" else ("in", "interior")
+            raise InputError(f"{described} lies {side} the object. Mark it as {other}, or move it.")
         if stray and drawn[t, z]:
             raise InputError(
                 f"{described} crosses the object's border: {stray} of its pixels are not "
