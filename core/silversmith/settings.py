@@ -39,7 +39,8 @@ class Setting(ABC, Generic[Value]):
         """Return `value` as the setting's type, or raise `InputError`."""
 
     def _refusal(self, value: object, wanted: str) -> InputError:
-        return InputError(f"{self.name} is {value!r}. Use {wanted}.")
+        found = "empty" if value is None else repr(value)
+        return InputError(f"{self.name} is {found}. Use {wanted}.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -52,7 +52,7 @@ def test_controls_work_from_the_keyboard_and_are_checked_on_the_server(tab):
     tab.expect_notice("used 41")
     page.get_by_label("Seed").fill("")
     page.keyboard.press("Tab")
-    tab.expect_notice("Use a whole number from 0 to")
+    tab.expect_notice("Seed is empty. Use a whole number from 0 to")
     expect(page.get_by_label("Seed")).to_have_value("41")
     page.locator("#notices .error button").click()
 

@@ -1,6 +1,7 @@
 """Controls that derive their name, default and bounds from the core's settings."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -76,7 +77,7 @@ def control(
 
     def changed(event: param.parameterized.Event) -> None:
         try:
-            checked = setting.check(event.new)
+            checked = replace(setting, name=setting.label).check(event.new)
         except InputError:
             widget.value = event.old
             raise
