@@ -100,6 +100,9 @@ def test_a_network_that_drops_while_the_page_opens(open_tab, server, project):
     page.get_by_role("link", name="Reload the page").click()
     expect(page.get_by_text("The server cannot be reached.").first).to_be_visible()
     tab.faults[:] = [fault for fault in tab.faults if "imported module" not in fault]
+    pixels = page.get_by_label("Show square pixels").first
+    pixels.click()
+    expect(pixels).to_have_attribute("aria-pressed", "true")
     page.unroute_all()
     Pane(page).expect_index(t=0, z=6)
     expect(page.get_by_text("The server cannot be reached.")).to_have_count(0)

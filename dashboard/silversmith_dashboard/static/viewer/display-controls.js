@@ -24,12 +24,15 @@ export function displayControls(scene, board) {
   };
   const width = numberField("Window width", { min: 0 }, enter);
   const level = numberField("Window level", {}, enter);
-  const pixels = button(icon(PIXELS), "Show square pixels", () => scene.setSmooth(!scene.smooth));
+  const pixels = button(icon(PIXELS), "Show square pixels", () => {
+    scene.setSmooth(!scene.smooth);
+    pixels.ariaPressed = !scene.smooth;
+  });
+  pixels.ariaPressed = !scene.smooth;
   scene.on("window", () => {
     const [low, high] = scene.window;
     [width.value, level.value] = [rounded(high - low), rounded((low + high) / 2)];
     presets.value = "";
-    pixels.ariaPressed = !scene.smooth;
   });
 
   const numbers = box("group window-numbers", labelled("W", width), labelled("L", level));

@@ -113,7 +113,7 @@ export class Scene extends EventTarget {
 
   setSmooth(smooth) {
     this.smooth = smooth;
-    this.emit("window");
+    this.emit("layers");
   }
 
   setCameras(cameras) {
