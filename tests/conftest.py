@@ -19,6 +19,16 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--lag",
+        type=int,
+        default=0,
+        metavar="MS",
+        help="delay each browser tab's messages, requests and scripts at random, by up to this",
+    )
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real scans and raters, which is no part of the project."""

@@ -46,7 +46,7 @@ def project(server):
 
 
 @pytest.fixture
-def open_tab(chromium):
+def open_tab(chromium, pytestconfig):
     """Open tabs that fail the test on a script error, an outside request or a server's fault.
 
     ``open_tab(server)`` is a new person's browser; pass a `profile` for a second tab of the same.
@@ -61,6 +61,8 @@ def open_tab(chromium):
             profile.add_cookies(person.browser_cookies(server.url))
         logged.setdefault(server, len(server.log))
         tabs.append(Tab(profile, server.url, project))
+        if lag := pytestconfig.getoption("lag"):
+            tabs[-1].add_lag(lag)
         return tabs[-1]
 
     yield open_one

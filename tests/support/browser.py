@@ -4,6 +4,7 @@ import re
 import shutil
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from playwright.sync_api import Error, expect, sync_playwright
@@ -49,6 +50,10 @@ class Tab:
         url = urlsplit(request.url)
         if url.scheme in {"http", "https"} and url.hostname not in {"127.0.0.1", "localhost"}:
             self.faults.append(f"Request to an outside host: {request.url}")
+
+    def add_lag(self, milliseconds):
+        script = Path(__file__).with_name("lag.js").read_text()
+        self.page.add_init_script(f"{{ const LONGEST_MS = {milliseconds}; {script} }}")
 
     def open(self, name, **query):
         """Open a page in the tab's project, and return the Playwright page once it is usable."""
