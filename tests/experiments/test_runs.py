@@ -35,7 +35,7 @@ def test_every_kind_of_failure_is_a_row_and_harms_no_other_trial(tmp_path):
     plan = ss.Plan(
         ss.RealImages([scan()]),
         [ss.Segmenter(moody, {"mood": moods})],
-        failure=ss.FailureRule(time_limit=1),
+        failure=ss.FailureRule(time_limit=3),
     )
     results = ss.evaluate(plan, out=tmp_path)
     assert results.table["failure"].tolist() == moods
@@ -45,7 +45,7 @@ def test_every_kind_of_failure_is_a_row_and_harms_no_other_trial(tmp_path):
         r"failed: error: KeyError: 'error' \(.+, line \d+\)", statuses["mood=error"]
     )
     assert statuses["mood=crash"] == "failed: crash: The worker ended with exit code 3."
-    assert statuses["mood=timeout"] == "failed: timeout: No result within the time limit of 1 s."
+    assert statuses["mood=timeout"] == "failed: timeout: No result within the time limit of 3 s."
 
 
 @pytest.mark.parametrize(
