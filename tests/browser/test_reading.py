@@ -154,6 +154,19 @@ def test_pausing_hiding_answering_and_leaving(open_tab, server, project):
     assert study_data(project, study.id).reads == []
 
 
+def test_the_image_waits_until_it_can_be_edited(open_tab, server, project):
+    study, tab = open_study(project, arms=1, cases=1), open_tab(server)
+    reader = ReaderPage(tab, f"{server.url}read/{Roster(project, study.id).invite('A').token}")
+    reader.consent()
+    asked = []
+    tab.page.route("**/state", lambda route: route.abort(), times=1)
+    tab.page.on("response", lambda response: asked.append(response.url.rpartition("/")[2]))
+    reader.start()
+    assert asked.index("state") < asked.index("slice")
+    reader.outline(10, 10, 19, 19)
+    reader.expect_saved(1)
+
+
 def test_a_reader_with_an_account_reads_as_no_one_else(lab):
     staff, invited, other = lab.enrol(), lab.enrol(Role.READER), lab.enrol(Role.READER)
     project = staff.projects.default()

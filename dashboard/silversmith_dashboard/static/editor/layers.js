@@ -7,6 +7,8 @@ export const ERROR_COLORS = { excess: "#ff5fa2", missed: "#35c4ff", reference: "
 const PREVIEW_COLOR = "#f0e442";
 
 export function layersOf({ state, choices, cut, structure, preview }) {
+  // An image without its structures would invite edits that must be refused, and start the clock.
+  if (state.revision < 0) return [];
   const layers = [{ name: "image", version: 0, role: "image", kind: "image", fill: 1 }];
   const mask = (name, version, role, look) =>
     layers.push({ name, version, role, kind: "mask", ...look });
