@@ -26,7 +26,7 @@ class StudyResults(Findings):
     def report(self) -> Report:
         """Gather every section, with its tables and figures."""
         self.check_scored()
-        report = Report(self.data.name)
+        report = Report(f"Reader study: {self.data.name}")
         for title, section in sections.SECTIONS.items():
             add_blocks(report.heading(title), section(self))
         return report
