@@ -68,8 +68,10 @@ class Gallery(Scripted):
     def show(self, cards: Sequence[Card]) -> None:  # type: ignore[override]
         """Replace the cards."""
         self._keys = [card.key for card in cards]
-        self._version += 1
-        self.content = self._frame | {"cards": list(map(_sent, cards)), "version": self._version}
+        content = self._frame | {"cards": list(map(_sent, cards))}
+        if self.content != content | {"version": self._version}:
+            self._version += 1
+            self.content = content | {"version": self._version}
 
     def _handle_msg(self, data: Any) -> None:
         # A click that was meant for earlier cards must not fall on whichever card is there now.
