@@ -17,7 +17,7 @@ export function render({ model }) {
     }
     const row = add(article, selectable ? "button" : "div", { className: "pictures" });
     if (selectable) {
-      row.ariaLabel = `Show: ${title}`;
+      row.ariaLabel = `Show: ${title || pictures[0].caption}`;
       row.onclick = () => model.send_msg({ version, card });
     }
     for (const { png, caption } of pictures) {

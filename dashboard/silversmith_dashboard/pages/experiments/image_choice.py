@@ -163,6 +163,7 @@ class ImageChoice:
         masks = pmui.MultiChoice(
             label="Masks",
             options=distinct_names(self._stock.outlined),
+            searchable=True,  # It also keeps chosen masks in the list, and with them the focus.
             sizing_mode="stretch_width",
             margin=(7, 10),
         )
