@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from silversmith.errors import InputError
 from silversmith.grid import GRID_DIMS, ROUNDING, WORLD_ORDER, Grid
 from silversmith.image import DIMS, LABELLED, labelled_part, on_grid, subject
+from silversmith.phrases import counted
 
 _SPACE = GRID_DIMS[1:]
 _REMEDY = "Check that both belong to this scan, or resample one onto the other (--resample)."
@@ -170,7 +171,7 @@ def _check_comparable(source: Grid, target: Grid, names: tuple[str, str]) -> Non
     phases, target_phases = source.full_shape[0], target.full_shape[0]
     if phases != target_phases:
         raise InputError(
-            f"{names[0]} has {phases} time points and {names[1]} has {target_phases}. "
+            f"{names[0]} has {counted(phases, 'time point')} and {names[1]} has {target_phases}. "
             "Select the same ones from both."
         )
     # Drawing tools often drop the time step, so phases pair by index unless both clocks agree.

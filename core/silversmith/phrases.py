@@ -1,6 +1,6 @@
 """Counts and lists, as messages and reports write them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import islice
 
 
@@ -25,3 +25,14 @@ def listed(names: Collection[str], *, most: int = 12) -> str:
     """
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(islice(names, most)) + more
+
+
+def sized(sizes: Mapping[str, int]) -> str:
+    """The lengths of some axes, with their names.
+
+    Examples
+    --------
+    >>> sized({"y": 4, "x": 6})
+    '4 × 6 (y, x)'
+    """
+    return f"{' × '.join(map(str, sizes.values()))} ({', '.join(sizes)})"

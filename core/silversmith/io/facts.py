@@ -8,6 +8,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from silversmith.grid import WORLD_ORDER, Grid
+from silversmith.phrases import sized
 
 _WAYS = (("right", "left"), ("anterior", "posterior"), ("inferior", "superior"))
 _NOTICEABLE_DEGREES = 0.05
@@ -23,7 +24,7 @@ def geometry_in_words(grid: Grid) -> dict[str, str]:
     >>> facts["Size"], facts["Extent"]
     ('4 × 6 (y, x)', '2 × 3 mm')
     """
-    facts = {"Size": f"{_product(grid.shape, 'd')} ({', '.join(grid.dims)})"}
+    facts = {"Size": sized(grid.sizes)}
     if grid.unit == "px":
         facts["Spacing"] = "not stated, so lengths are in px"
     else:
@@ -86,5 +87,5 @@ def _directions(grid: Grid) -> dict[str, str]:
     return {"Axes run": ", ".join(ways), **shown}
 
 
-def _product(numbers: Any, style: str = ".4g") -> str:
-    return " × ".join(format(number, style) for number in numbers)
+def _product(numbers: Any) -> str:
+    return " × ".join(f"{number:.4g}" for number in numbers)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from silversmith.errors import InputError
 from silversmith.extent import Box
 from silversmith.grid import Grid
+from silversmith.phrases import sized
 
 Point = Mapping[str, float]
 """Voxel indices by dim, such as ``{"z": 3, "y": 40, "x": 52}``. Voxel centres are whole."""
@@ -37,7 +38,7 @@ def voxel(point: Point, grid: Grid) -> tuple[int, ...]:
     index = tuple(int(np.floor(value + 0.5)) for value in _position(point, grid))
     if not all(0 <= at < size for at, size in zip(index, grid.shape, strict=True)):
         raise InputError(
-            f"The point {dict(point)} lies outside {grid.sizes}. Give voxel indices from 0."
+            f"The point {dict(point)} lies outside {sized(grid.sizes)}. Give voxel indices from 0."
         )
     return index
 
@@ -59,8 +60,8 @@ def crop_box(crop: Crop, grid: Grid) -> Box:
         whole = np.shape(ends) == (2,) and all(isinstance(end, int | np.integer) for end in ends)
         if not whole or not 0 <= ends[0] < ends[1] <= grid.sizes.get(dim, 0):
             raise InputError(
-                f"The region of interest is {ends} along {dim}, and the image is {grid.sizes}. "
-                "Give the first index and the one after the last."
+                f"The region of interest is {ends} along {dim}, and the image is "
+                f"{sized(grid.sizes)}. Give the first index and the one after the last."
             )
     return tuple(slice(*map(int, crop.get(dim, (0, size)))) for dim, size in grid.sizes.items())
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from silversmith.errors import InputError
 from silversmith.grid import GRID_DIMS, Grid
 from silversmith.image import check_image, subject
+from silversmith.phrases import sized
 from silversmith.progress import Progress, silent
 from silversmith.segmentation.basins import find_basins
 from silversmith.segmentation.diffusion import diffuse
@@ -126,9 +127,9 @@ def _checked_grid(image: xr.DataArray) -> Grid:
     grid = Grid.of(image)
     if max(grid.shape) > LONGEST_AXIS or np.prod(grid.shape) > MOST_VOXELS:
         raise InputError(
-            f"{subject(image, 'The image')} is {grid.sizes}, and the watershed takes at most "
-            f"{LONGEST_AXIS} voxels along an axis and {MOST_VOXELS} in all. Choose a region of "
-            "interest."
+            f"{subject(image, 'The image')} is {sized(grid.sizes)}, and the watershed takes at "
+            f"most {LONGEST_AXIS} voxels along an axis and {MOST_VOXELS} in all. Choose a region "
+            "of interest."
         )
     return grid
 

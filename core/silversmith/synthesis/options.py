@@ -5,6 +5,7 @@ from typing import Self
 
 from silversmith.errors import InputError
 from silversmith.grid import Grid
+from silversmith.phrases import sized
 from silversmith.synthesis.library import TextureLibrary
 from silversmith.synthesis.planes import slice_step
 from silversmith.synthesis.settings import (
@@ -45,8 +46,8 @@ class Options:
         if neighborhood not in possible_neighborhoods(grid):
             needs = "slices" if neighborhood == 26 else "slices and time points"
             raise InputError(
-                f"The {neighborhood}-neighbourhood needs several {needs}, but the shape has "
-                f"{grid.sizes}. Use {' or '.join(map(str, possible_neighborhoods(grid)))}."
+                f"The {neighborhood}-neighbourhood needs several {needs}, but the shape is "
+                f"{sized(grid.sizes)}. Use {' or '.join(map(str, possible_neighborhoods(grid)))}."
             )
         library.check_supports(model)
         if self.zone and model == "fourier":
@@ -62,8 +63,8 @@ class Options:
     def _check_zone(self, library: TextureLibrary, grid: Grid) -> None:
         if grid.full_shape[:2] != (1, 1):
             raise InputError(
-                f"The two-tissue model has a contour zone only in 2D, but the shape has "
-                f"{grid.sizes}. Turn the zone off, or use the profile model."
+                f"The two-tissue model has a contour zone only in 2D, but the shape is "
+                f"{sized(grid.sizes)}. Turn the zone off, or use the profile model."
             )
         if not library.strips:
             raise InputError(

@@ -11,6 +11,7 @@ import xarray as xr
 from silversmith.errors import InputError
 from silversmith.extent import Box
 from silversmith.grid import ROUNDING, WORLD_ORDER, Grid
+from silversmith.phrases import sized
 from silversmith.segmentation.editing.cleaning import holes, lesser_parts
 from silversmith.segmentation.editing.drawing import outline, spanned_axes, stroke
 from silversmith.segmentation.editing.interpolation import between_slices
@@ -52,8 +53,8 @@ class PlacedTree:
             or any(s.start < 0 or s.stop > size for s, size in zip(box, grid.shape, strict=True))
         ):
             raise InputError(
-                f"The tree, of {tree.grid.sizes}, does not lie on the image, of {grid.sizes}. "
-                "Build it from this image, or from a crop of it."
+                f"The tree, of {sized(tree.grid.sizes)}, does not lie on the image, of "
+                f"{sized(grid.sizes)}. Build it from this image, or from a crop of it."
             )
         return cls(tree, box)
 
